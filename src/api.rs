@@ -1,0 +1,143 @@
+//! The library's public face: a thin layer, so that the modules behind it can change.
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostics::{Diagnostic, Error};
+use crate::input::{self, Detail, Io, ReadOptions, saved};
+use crate::metrics::{self, Value};
+use crate::render::markdown;
+use crate::version::Version;
+use crate::version::checkout::Checkout;
+
+/// How to read an input. The default suits dumps from any released CPython.
+#[derive(Debug, Clone, Default)]
+pub struct Reader {
+    options: ReadOptions,
+    cpython: Option<PathBuf>,
+    strict: bool,
+}
+
+impl Reader {
+    /// A reader with the default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Uses at most this many threads of the current rayon pool.
+    pub fn jobs(mut self, jobs: usize) -> Self {
+        self.options.jobs = Some(jobs);
+        self
+    }
+
+    /// Chooses between mapping and reading files.
+    ///
+    /// On Unix, the first mapping installs a SIGBUS handler that turns a shrinking file into a
+    /// warning. It passes other faults on to the previous handler. [`Io::Read`] never installs it.
+    pub fn io(mut self, io: Io) -> Self {
+        self.options.io = io;
+        self
+    }
+
+    /// Overrides the version that the keys show.
+    pub fn python(mut self, version: Version) -> Self {
+        self.options.labels.python = Some(version);
+        self
+    }
+
+    /// Takes opcode and failure-kind names from a CPython checkout.
+    pub fn cpython(mut self, checkout: impl Into<PathBuf>) -> Self {
+        self.cpython = Some(checkout.into());
+        self
+    }
+
+    /// Keeps each benchmark's sums, for [`Stats::benchmarks`].
+    pub fn by_benchmark(mut self, wanted: bool) -> Self {
+        self.options.detail = if wanted { Detail::Benchmarks } else { Detail::Total };
+        self
+    }
+
+    /// Makes damaged input an error instead of a diagnostic.
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.strict = strict;
+        self
+    }
+
+    /// Reads a directory of dumps, one dump, saved JSON, an archive of those, or `-` for standard input.
+    pub fn read(&self, input: impl AsRef<Path>) -> Result<Stats, Error> {
+        let mut options = self.options.clone();
+        options.labels.checkout = self.cpython.as_deref().map(Checkout::read).transpose()?;
+        let loaded = input::load(input.as_ref(), &options)?;
+        if self.strict {
+            loaded.require_whole("a strict reader")?;
+        }
+        Ok(Stats::new(loaded.run, loaded.diagnostics))
+    }
+}
+
+/// The sums of one run, or of one of its benchmarks.
+#[derive(Debug, Clone)]
+pub struct Stats {
+    run: crate::run::Run,
+    benchmarks: Vec<Stats>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Stats {
+    fn new(mut run: crate::run::Run, diagnostics: Vec<Diagnostic>) -> Self {
+        let benchmarks = run.benchmarks.drain(..).map(|benchmark| Self::new(benchmark, Vec::new())).collect();
+        Self { run, benchmarks, diagnostics }
+    }
+
+    /// The input as it was given, or the benchmark's name.
+    pub fn name(&self) -> &str {
+        &self.run.name
+    }
+
+    /// The CPython version whose names and layout apply.
+    pub fn python(&self) -> Version {
+        self.run.version()
+    }
+
+    /// How many files were summed. JSON saved before December 2022 does not say.
+    pub fn files(&self) -> Option<u128> {
+        self.run.files()
+    }
+
+    /// What was wrong with the input or left out of it. Nothing is printed, so show these to your user.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// In name order; empty unless [`Reader::by_benchmark`] asked for them.
+    pub fn benchmarks(&self) -> &[Stats] {
+        &self.benchmarks
+    }
+
+    /// Each key as the dumps spell it, with its sum, in first-seen order.
+    pub fn counters(&self) -> impl Iterator<Item = (&str, u128)> {
+        self.run.counters().iter()
+    }
+
+    /// One metric, named as `pystats query` names it. A name that is unknown or matches several is an error.
+    pub fn metric(&self, name: &str) -> Result<Value, Error> {
+        match &metrics::select(name, &[&self.run])?[..] {
+            [metric] => Ok(metric.value(&self.run)),
+            several => Err(Error::new(format!("'{name}' matches {} metrics", several.len()))),
+        }
+    }
+
+    /// The markdown report of this version's `summarize_stats.py`.
+    pub fn report(&self) -> String {
+        markdown::report(&self.run, None)
+    }
+
+    /// The markdown comparison of this run, as base, with `head`.
+    pub fn compare(&self, head: &Stats) -> String {
+        markdown::report(&self.run, Some(&head.run))
+    }
+
+    /// The saved form, which [`Reader::read`] and CPython's script both read.
+    pub fn to_json(&self) -> String {
+        saved::to_json(&self.run)
+    }
+}

@@ -1,0 +1,153 @@
+//! What all commands share: reading inputs as the flags say, and writing results without harming them.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+
+use super::args::{Format, IoMode, Shared};
+use super::{console, output};
+use crate::diagnostics::{Diagnostic, Error, Result};
+use crate::input::sniff::{self, Content};
+use crate::input::{self, Detail, Io, Loaded, ReadOptions};
+use crate::run::LabelChoice;
+use crate::version::checkout::Checkout;
+
+pub struct Context<'a> {
+    pub flags: &'a Shared,
+    /// Each input's real path, and whether saved JSON in it is part of the run.
+    inputs: Vec<(PathBuf, bool)>,
+    stdin_is_spent: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(flags: &'a Shared) -> Result<Self> {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = flags.jobs.map_or_else(cores, usize::from).min(input::max_workers());
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
+        pool.map_err(|error| Error::new(format!("cannot start {threads} workers: {error}; try a lower --jobs")))?;
+        Ok(Self { flags, inputs: Vec::new(), stdin_is_spent: false })
+    }
+
+    /// The format asked for, or else the one that the output's extension suggests, or else the first allowed.
+    pub fn format(&self, allowed: &[Format]) -> Result<Format> {
+        let extension = self.flags.output.as_deref().and_then(Path::extension).and_then(|extension| extension.to_str());
+        let implied = extension
+            .and_then(|extension| Format::from_str(if extension == "htm" { "html" } else { extension }, true).ok());
+        match self.flags.format.or(implied) {
+            None => Ok(allowed[0]),
+            Some(format) if allowed.contains(&format) => Ok(format),
+            Some(_) => {
+                let names: Vec<String> = allowed
+                    .iter()
+                    .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()))
+                    .collect();
+                Err(Error::new(format!("this command's formats are {}; pick one with --format", names.join(", "))))
+            }
+        }
+    }
+
+    pub fn options(&self, detail: Detail) -> Result<ReadOptions> {
+        if self.flags.base_cpython.is_some() {
+            return Err(Error::new("--base-cpython needs a comparison of two inputs"));
+        }
+        self.options_with(detail, None)
+    }
+
+    fn options_with(&self, detail: Detail, checkout: Option<&Path>) -> Result<ReadOptions> {
+        let from_environment = std::env::var_os("PYSTATS_CPYTHON").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let checkout = checkout
+            .or(self.flags.cpython.as_deref())
+            .or(from_environment.as_deref())
+            .map(Checkout::read)
+            .transpose()?;
+        let io = match self.flags.io {
+            IoMode::Auto => Io::Auto,
+            IoMode::Mmap => Io::Mmap,
+            IoMode::Read => Io::Read,
+        };
+        Ok(ReadOptions {
+            io,
+            detail,
+            labels: LabelChoice { python: self.flags.python, checkout },
+            ..ReadOptions::default()
+        })
+    }
+
+    pub fn load(&mut self, path: &Path, options: &ReadOptions) -> Result<Loaded> {
+        let loaded = self.watching(options, || input::load(path, options));
+        self.accept(path, loaded)
+    }
+
+    pub fn load_pair(&mut self, base: &Path, head: &Path, detail: Detail) -> Result<[Loaded; 2]> {
+        let head_options = self.options_with(detail, None)?;
+        let base_options = ReadOptions {
+            progress: head_options.progress.clone(),
+            ..self.options_with(detail, self.flags.base_cpython.as_deref())?
+        };
+        Ok([self.load(base, &base_options)?, self.load(head, &head_options)?])
+    }
+
+    pub fn watching<T>(&self, options: &ReadOptions, work: impl FnOnce() -> T) -> T {
+        console::with_progress((!self.flags.quiet).then_some(&options.progress), work)
+    }
+
+    fn accept(&mut self, path: &Path, loaded: Result<Loaded>) -> Result<Loaded> {
+        if path == Path::new(input::STDIN) && std::mem::replace(&mut self.stdin_is_spent, true) {
+            return Err(Error::new("standard input can be only one of the inputs"));
+        }
+        let loaded = loaded?;
+        self.protect(path, loaded.was_saved);
+        self.report(&loaded.diagnostics);
+        if self.flags.strict {
+            loaded.require_whole("--strict")?;
+        }
+        Ok(loaded)
+    }
+
+    pub fn report(&self, diagnostics: &[Diagnostic]) {
+        if !self.flags.quiet {
+            console::report(diagnostics);
+        }
+    }
+
+    /// Keeps later output from replacing this input.
+    pub fn protect(&mut self, path: &Path, reads_json: bool) {
+        self.inputs.extend(path.canonicalize().map(|path| (path, reads_json)));
+    }
+
+    pub fn stage(&self, path: Option<&Path>, text: String) -> Result<output::Staged> {
+        if let Some(path) = path.filter(|path| !output::is_stdout(path) && self.is_input(path)) {
+            return Err(Error::in_file(path.display(), "this is one of the inputs, and will not be overwritten"));
+        }
+        output::stage(path, text)
+    }
+
+    /// An earlier report that lies among dumps is no input, and may be replaced.
+    fn is_input(&self, path: &Path) -> bool {
+        let Some(path) = path.canonicalize().ok().filter(|path| path.is_file()) else { return false };
+        self.inputs.iter().filter(|(input, _)| path.starts_with(input)).any(|(input, reads_json)| {
+            let head = File::open(&path).and_then(|mut file| input::read_up_to(&mut file, 1 << 20)).unwrap_or_default();
+            *input == path
+                || crate::series::is_measurement(&path)
+                || match sniff::sniff(&head) {
+                    Content::Json => *reads_json && memchr::memmem::find(&head, b"].specializable\"").is_some(),
+                    Content::Text => {
+                        sniff::opens_like_dump(&head) || memchr::memmem::find(&head, b"].specializable : ").is_some()
+                    }
+                    _ => true,
+                }
+        })
+    }
+
+    /// Writes the result, and perhaps a second file, both or neither.
+    pub fn emit(&self, result: String, extra: Option<(&Path, String)>) -> Result<()> {
+        let main_path = self.flags.output.as_deref();
+        if let Some((path, _)) = extra.as_ref().filter(|(path, _)| !output::is_stdout(path) && Some(*path) == main_path)
+        {
+            return Err(Error::in_file(path.display(), "named for two different outputs"));
+        }
+        let extra = extra.map(|(path, text)| self.stage(Some(path), text)).transpose()?;
+        output::commit(extra.into_iter().chain([self.stage(main_path, result)?]).collect())
+    }
+}

@@ -1,0 +1,125 @@
+//! Errors and warnings as data, each naming the file it is about.
+
+use std::fmt;
+
+/// Why a piece of work could not be done. Displays as one line: the file, then the cause.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", printable(.0))]
+pub struct Error(String);
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub(crate) fn new(cause: impl fmt::Display) -> Self {
+        Self(cause.to_string())
+    }
+
+    pub(crate) fn in_file(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self(format!("{file}: {cause}"))
+    }
+}
+
+/// How much a [`Diagnostic`] matters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Counts were lost, so the sums are too low.
+    Damage,
+    /// The sums are whole, but may be labelled wrongly.
+    Warning,
+    /// Something was left out on purpose, or deserves a look.
+    Note,
+}
+
+/// Something the reader of a result should know about its input. Displays as one line.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Diagnostic {
+    severity: Severity,
+    file: String,
+    line: Option<u64>,
+    message: String,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(severity: Severity, file: impl fmt::Display, message: impl Into<String>) -> Self {
+        Self { severity, file: file.to_string(), line: None, message: message.into() }
+    }
+
+    pub(crate) fn at_line(self, line: u64) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    /// How much this matters.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// The file, archive member or input that this is about.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The line within [`file`](Self::file), counted from 1, if this is about one.
+    pub fn line(&self) -> Option<u64> {
+        self.line
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", printable(&self.file))?;
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
+        }
+        write!(f, ": {}", printable(&self.message))
+    }
+}
+
+/// Spells out control characters, so that input cannot steer a terminal.
+pub(crate) fn printable(text: &str) -> std::borrow::Cow<'_, str> {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.chars().any(steers) {
+        return text.into();
+    }
+    let spell = |c: char| if steers(c) { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(spell).collect::<String>().into()
+}
+
+/// The start of some input, short enough to quote in a message.
+pub(crate) fn excerpt(bytes: &[u8]) -> String {
+    const LENGTH: usize = 80;
+    let ellipsis = if bytes.len() > LENGTH { "..." } else { "" };
+    format!("{}{ellipsis}", String::from_utf8_lossy(&bytes[..bytes.len().min(LENGTH)]))
+}
+
+/// `1 file`, `2 files`.
+pub(crate) fn counted(count: impl fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    let plural = match noun {
+        _ if count == "1" => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{count} {noun}{plural}")
+}
+
+/// `a, b, c and 4 more`.
+pub(crate) fn first_few<T: fmt::Display>(items: impl IntoIterator<Item = T>, shown: usize) -> String {
+    let mut items = items.into_iter();
+    let named: Vec<String> = items.by_ref().take(shown).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => named.join(", "),
+        rest => format!("{} and {rest} more", named.join(", ")),
+    }
+}
+
+/// `; did you mean X?` for the candidate nearest to `typed`, or nothing if none is near.
+pub(crate) fn suggestion<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> String {
+    let typed = typed.to_lowercase();
+    candidates
+        .into_iter()
+        .map(|name| (strsim::osa_distance(&typed, &name.as_ref().to_lowercase()), name))
+        .filter(|(distance, _)| *distance <= typed.len() / 2 + 1)
+        .min_by_key(|(distance, _)| *distance)
+        .map_or_else(String::new, |(_, name)| format!("; did you mean {}?", name.as_ref()))
+}

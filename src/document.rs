@@ -1,0 +1,235 @@
+//! Sections, tables, charts and typed cells, ready for any renderer. Knows nothing of Python.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::number;
+
+pub struct Document {
+    pub title: String,
+    pub blocks: Vec<Block>,
+}
+
+pub enum Block {
+    Section(Section),
+    Heading(&'static str),
+    Table(Table),
+    /// Our own words, in which backticks mark code.
+    Explanation(&'static str),
+    /// A line that may hold text from the input.
+    Line(Vec<Cell>),
+    List(Vec<String>),
+    /// A few labelled numbers, to be shown large.
+    Figures(Vec<(String, Cell)>),
+    /// Blocks to set side by side where there is room.
+    Row(Vec<Block>),
+    /// Sections of which a page shows the one that the reader picks.
+    Choice(&'static str, Vec<Section>),
+    Bars(Bars),
+    Lines(Lines),
+}
+
+pub struct Section {
+    pub title: String,
+    pub caption: String,
+    /// What links call this section, if any lead here.
+    pub anchor: Option<String>,
+    pub blocks: Vec<Block>,
+}
+
+impl Section {
+    pub fn new(title: impl Into<String>, caption: impl Into<String>, blocks: Vec<Block>) -> Self {
+        Self { title: title.into(), caption: caption.into(), anchor: None, blocks }
+    }
+
+    pub fn anchored(self, anchor: String) -> Self {
+        Self { anchor: Some(anchor), ..self }
+    }
+}
+
+pub fn section(title: impl Into<String>, caption: impl Into<String>, blocks: Vec<Block>) -> Block {
+    Block::Section(Section::new(title, caption, blocks))
+}
+
+pub fn text(text: impl Into<Arc<str>>) -> Block {
+    Block::Line(vec![Cell::text(text)])
+}
+
+pub type Row = Vec<Cell>;
+
+pub struct Table {
+    pub columns: Vec<Column>,
+    pub rows: Vec<Row>,
+}
+
+pub fn table(columns: impl Into<Vec<Column>>, rows: impl IntoIterator<Item = Row>) -> Block {
+    Block::Table(Table { columns: columns.into(), rows: rows.into_iter().collect() })
+}
+
+#[derive(Clone)]
+pub struct Column {
+    pub title: Cow<'static, str>,
+    pub aligns_right: bool,
+}
+
+pub fn left(title: impl Into<Cow<'static, str>>) -> Column {
+    Column { title: title.into(), aligns_right: false }
+}
+
+pub fn right(title: impl Into<Cow<'static, str>>) -> Column {
+    Column { title: title.into(), aligns_right: true }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Notation {
+    pub grouped: bool,
+    /// Whether a positive number shows its plus.
+    pub signed: bool,
+    pub places: usize,
+    pub unit: &'static str,
+    pub width: usize,
+}
+
+impl Notation {
+    pub const PLAIN: Self = Self { grouped: false, signed: false, places: 0, unit: "", width: 0 };
+    pub const GROUPED: Self = Self { grouped: true, ..Self::PLAIN };
+    pub const PERCENT: Self = Self { places: 1, unit: "%", ..Self::GROUPED };
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Cell {
+    Blank,
+    Text(Arc<str>),
+    /// A label, and our own words on what it means.
+    Explained(Arc<str>, &'static str),
+    /// Text, and the anchor of the section it leads to.
+    Reference(Arc<str>, String),
+    /// Text, and the file beside this one that it leads to.
+    Link(Arc<str>, String),
+    Integer(i128, Notation),
+    Real(f64, Notation),
+    /// The upper end of a histogram's bucket.
+    AtMost(u64),
+    /// A ratio with this numerator and a denominator of zero.
+    OverZero(i128),
+}
+
+impl Cell {
+    pub fn text(text: impl Into<Arc<str>>) -> Self {
+        Cell::Text(text.into())
+    }
+
+    pub fn count(count: u128) -> Self {
+        Cell::Integer(count as i128, Notation::GROUPED)
+    }
+
+    /// A count that is an estimate, or has been scaled.
+    pub fn rounded(count: f64) -> Self {
+        Cell::Real(count, Notation::GROUPED)
+    }
+
+    pub fn decimal(value: Option<f64>, places: usize) -> Self {
+        value.map_or(Cell::Blank, |value| Cell::Real(value, Notation { places, ..Notation::GROUPED }))
+    }
+
+    pub fn percent(fraction: Option<f64>) -> Self {
+        fraction.map_or(Cell::Blank, |fraction| Cell::Real(fraction * 100.0, Notation::PERCENT))
+    }
+
+    /// `+1.5%`.
+    pub fn change(fraction: Option<f64>) -> Self {
+        Self::signed(fraction, "%")
+    }
+
+    /// `+1.5 pt`, for the difference between two rates.
+    pub fn points(difference: Option<f64>) -> Self {
+        Self::signed(difference, " pt")
+    }
+
+    fn signed(fraction: Option<f64>, unit: &'static str) -> Self {
+        fraction.map_or(Cell::Blank, |fraction| {
+            Cell::Real(fraction * 100.0, Notation { signed: true, unit, ..Notation::PERCENT })
+        })
+    }
+
+    /// The cell's words, which may come from the input and so need escaping.
+    pub fn words(&self) -> Option<&Arc<str>> {
+        match self {
+            Cell::Text(text) | Cell::Explained(text, _) | Cell::Reference(text, _) | Cell::Link(text, _) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn value(&self) -> Option<f64> {
+        match *self {
+            Cell::Integer(value, _) => Some(value as f64),
+            Cell::Real(value, _) => Some(value),
+            Cell::AtMost(bound) => Some(bound as f64),
+            _ => None,
+        }
+    }
+
+    /// Appends the cell as plain text.
+    pub fn push_to(&self, out: &mut String) {
+        let start = out.len();
+        if let Cell::Integer(_, notation) | Cell::Real(_, notation) = self
+            && notation.signed
+            && self.value().is_some_and(|value| value > 0.0)
+        {
+            out.push('+');
+        }
+        let notation = match *self {
+            Cell::Integer(value, notation) => {
+                number::push_integer(out, value, notation.grouped);
+                notation
+            }
+            Cell::Real(value, notation) => {
+                number::push_real(out, value, notation.places, notation.grouped);
+                notation
+            }
+            Cell::AtMost(bound) => {
+                out.push_str("<= ");
+                return number::push_integer(out, bound.into(), true);
+            }
+            Cell::OverZero(numerator) => {
+                number::push_integer(out, numerator, true);
+                return out.push_str(" / 0 !!");
+            }
+            _ => return out.push_str(self.words().map_or("", |words| words)),
+        };
+        out.push_str(notation.unit);
+        if let padding @ 1.. = notation.width.saturating_sub(out.len() - start) {
+            out.insert_str(start, &" ".repeat(padding));
+        }
+    }
+}
+
+impl std::fmt::Display for Cell {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut out = String::new();
+        self.push_to(&mut out);
+        f.write_str(&out)
+    }
+}
+
+/// Horizontal bars, each stacked from one value for every entry of `legend`.
+pub struct Bars {
+    pub title: String,
+    pub legend: Vec<&'static str>,
+    pub bars: Vec<Bar>,
+}
+
+pub struct Bar {
+    pub label: Cell,
+    pub values: Vec<f64>,
+    /// Written at the end of the bar.
+    pub figure: Cell,
+}
+
+pub struct Lines {
+    pub title: String,
+    pub y_label: &'static str,
+    pub x_labels: Vec<String>,
+    /// A name, and a value or a gap for each x label.
+    pub lines: Vec<(String, Vec<Option<f64>>)>,
+}

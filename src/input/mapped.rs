@@ -1,0 +1,125 @@
+//! Memory-maps part of a file, and survives the file shrinking meanwhile.
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+
+use super::collector::Outcome;
+
+pub fn shrank() -> io::Error {
+    io::Error::other("the file shrank, or its disk failed, while it was being read")
+}
+
+/// Lends `work` the bytes of `range`. Fails afterwards if some of them had vanished and read as zeros.
+pub fn with<T>(file: &File, range: Range<u64>, work: impl FnOnce(&[u8]) -> Outcome<T>) -> Outcome<T> {
+    let mut options = memmap2::MmapOptions::new();
+    options.offset(range.start).len((range.end - range.start) as usize).populate();
+    // SAFETY: another process may change the file under the map. The scanner checks every index and
+    // copies a key before trusting it, so that can spoil counts but not memory; `guard` covers truncation.
+    let map = unsafe { options.map(file) }?;
+    let (result, vanished) = guard::watching(&map, || work(&map));
+    result.and_then(|value| if vanished { Err(shrank().into()) } else { Ok(value) })
+}
+
+/// Windows refuses to truncate a mapped file.
+#[cfg(not(unix))]
+mod guard {
+    pub fn watching<T>(_: &[u8], work: impl FnOnce() -> T) -> (T, bool) {
+        (work(), false)
+    }
+}
+
+/// Touching a mapped page past the end of its file raises SIGBUS. The handler puts zeros there instead.
+#[cfg(unix)]
+mod guard {
+    use std::ffi::{c_int, c_void};
+    use std::sync::OnceLock;
+    use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+    struct Watch {
+        start: AtomicUsize,
+        end: AtomicUsize,
+        vanished: AtomicBool,
+    }
+
+    thread_local! {
+        // Constant and without a destructor, so a signal handler can reach it without allocating.
+        static WATCH: Watch = const { Watch { start: AtomicUsize::new(0), end: AtomicUsize::new(0), vanished: AtomicBool::new(false) } };
+    }
+
+    /// The handler that was there before, and the page size.
+    static INSTALLED: OnceLock<(libc::sigaction, usize)> = OnceLock::new();
+
+    struct EndWatch;
+
+    impl Drop for EndWatch {
+        fn drop(&mut self) {
+            WATCH.with(|watch| watch.end.store(0, SeqCst));
+        }
+    }
+
+    pub fn watching<T>(map: &[u8], work: impl FnOnce() -> T) -> (T, bool) {
+        INSTALLED.get_or_init(install);
+        WATCH.with(|watch| {
+            let _until_return = EndWatch;
+            watch.start.store(map.as_ptr_range().start.addr(), SeqCst);
+            watch.end.store(map.as_ptr_range().end.addr(), SeqCst);
+            (work(), watch.vanished.swap(false, SeqCst))
+        })
+    }
+
+    fn install() -> (libc::sigaction, usize) {
+        // SAFETY: all zeros is a valid `sigaction`, and `on_bus_error` has the signature that SA_SIGINFO asks for.
+        unsafe {
+            let (mut action, mut previous): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
+            action.sa_sigaction = on_bus_error as *const () as usize;
+            action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+            libc::sigaction(libc::SIGBUS, &action, &mut previous);
+            (previous, rustix::param::page_size())
+        }
+    }
+
+    extern "C" fn on_bus_error(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
+        let Some((previous, page_size)) = INSTALLED.get() else { return };
+        // SAFETY: the kernel passes a valid `siginfo_t`, whose address field is set for SIGBUS.
+        let address = unsafe { (*info).si_addr() };
+        let patched = WATCH.with(|watch| {
+            let end = watch.end.load(SeqCst);
+            if !(watch.start.load(SeqCst)..end).contains(&address.addr()) {
+                return false;
+            }
+            watch.vanished.store(true, SeqCst);
+            let page = address.map_addr(|address| address - address % page_size);
+            let flags = libc::MAP_FIXED | libc::MAP_PRIVATE | libc::MAP_ANON;
+            // SAFETY: these pages belong to the map that this thread is reading, whose owner unmaps them as usual.
+            unsafe { libc::mmap(page, end - page.addr(), libc::PROT_READ, flags, -1, 0) != libc::MAP_FAILED }
+        });
+        if !patched {
+            // SAFETY: `previous` came from `sigaction`. The access faults again and goes to that handler.
+            unsafe { libc::sigaction(signal, previous, std::ptr::null_mut()) };
+        }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Write;
+
+    use super::super::collector::Failure;
+    use super::*;
+
+    #[test]
+    fn a_file_that_shrinks_under_its_map_is_an_error_and_no_signal() {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(&[b'x'; 1 << 20]).unwrap();
+        let mut survivors = 0;
+        let outcome = with(&file, 0..1 << 20, |bytes| {
+            file.set_len(1 << 16)?;
+            survivors = std::hint::black_box(bytes).iter().filter(|byte| **byte == b'x').count();
+            Ok(())
+        });
+        assert_eq!(survivors, 1 << 16);
+        assert!(matches!(outcome, Err(Failure::Io(error)) if error.to_string().contains("shrank")));
+        assert!(with(&file, 0..1 << 16, |_| Ok(())).is_ok());
+    }
+}

@@ -1,0 +1,213 @@
+//! The grammar of counter keys.
+
+use crate::diagnostics::excerpt;
+use crate::limits;
+
+/// The key under which the number of files is summed.
+pub const FILE_COUNT: &str = "__nfiles__";
+
+/// Names that saved JSON needs for itself.
+pub const RESERVED: [&str; 6] =
+    [FILE_COUNT, "_pystats", "_specialized_instructions", "_stats_defines", "_defines", "metadata"];
+
+/// The families of keys that are about one instruction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Table {
+    Opcode,
+    Uops,
+    UopPairs,
+    Unsupported,
+    ErrorIn,
+}
+
+const TABLES: [(&str, Table); 5] = [
+    ("opcode[", Table::Opcode),
+    ("uops[", Table::Uops),
+    ("uop[", Table::UopPairs),
+    ("unsupported_opcode[", Table::Unsupported),
+    ("error_in_opcode[", Table::ErrorIn),
+];
+
+/// The counters that an opcode has one of: the columns of the opcode × counter-kind array.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Executions,
+    Specializable,
+    Deferred,
+    Deopt,
+    Failure,
+    Hit,
+    Miss,
+    Success,
+}
+
+impl Kind {
+    pub const ALL: [Kind; 8] = [
+        Kind::Executions,
+        Kind::Specializable,
+        Kind::Deferred,
+        Kind::Deopt,
+        Kind::Failure,
+        Kind::Hit,
+        Kind::Miss,
+        Kind::Success,
+    ];
+
+    pub fn spelling(self) -> &'static str {
+        match self {
+            Kind::Executions => "execution_count",
+            Kind::Specializable => "specializable",
+            Kind::Deferred => "specialization.deferred",
+            Kind::Deopt => "specialization.deopt",
+            Kind::Failure => "specialization.failure",
+            Kind::Hit => "specialization.hit",
+            Kind::Miss => "specialization.miss",
+            Kind::Success => "specialization.success",
+        }
+    }
+}
+
+/// What follows `opcode[OP].` in a key.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Field<'a> {
+    Kind(Kind),
+    Pair(&'a str),
+    FailureKind(u32),
+    Other(&'a str),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Key<'a> {
+    Instruction {
+        table: Table,
+        name: &'a str,
+        field: Field<'a>,
+    },
+    /// Starts like an instruction key but is not one: two lines glued together at a hole.
+    Garbled,
+    Plain,
+}
+
+impl<'a> Key<'a> {
+    pub fn parse(key: &'a str) -> Self {
+        match TABLES.iter().find_map(|&(prefix, table)| Some((table, key.strip_prefix(prefix)?))) {
+            Some((table, rest)) => Self::instruction(table, rest).unwrap_or(Key::Garbled),
+            None => Key::Plain,
+        }
+    }
+
+    fn instruction(table: Table, rest: &'a str) -> Option<Self> {
+        let (name, rest) = rest.split_once(']').filter(|(name, _)| is_name(name))?;
+        let rest = rest.strip_prefix('.')?;
+        let field = match subscripted(rest) {
+            Some(("pair_count", successor)) => Field::Pair(Some(successor).filter(|name| is_name(name))?),
+            Some(("specialization.failure_kinds", index)) => Field::FailureKind(number(index)?),
+            Some((stem, _)) if is_word(stem) => Field::Other(rest),
+            None if is_word(rest) => {
+                Kind::ALL.into_iter().find(|kind| kind.spelling() == rest).map_or(Field::Other(rest), Field::Kind)
+            }
+            _ => return None,
+        };
+        Some(Key::Instruction { table, name, field })
+    }
+}
+
+fn is_name(text: &str) -> bool {
+    !text.is_empty() && !text.bytes().any(|byte| matches!(byte, b'[' | b']'))
+}
+
+fn is_word(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.'))
+}
+
+/// Whether `line` starts as an instruction key does.
+pub fn starts_like_instruction(line: &[u8]) -> bool {
+    TABLES.iter().any(|(prefix, _)| line.starts_with(prefix.as_bytes()))
+}
+
+/// Splits `stem[subscript]`.
+pub fn subscripted(text: &str) -> Option<(&str, &str)> {
+    text.strip_suffix(']')?.split_once('[')
+}
+
+/// A run of digits as a number, saturating so that a huge index still reads as one.
+pub fn number(text: &str) -> Option<u32> {
+    (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())).then(|| text.parse().unwrap_or(u32::MAX))
+}
+
+/// Splits `GC[2] collections` into its generation and counter.
+pub fn gc_counter(key: &str) -> Option<(u32, &str)> {
+    let (generation, counter) = key.strip_prefix("GC[")?.split_once(']')?;
+    Some((number(generation)?, counter.trim()))
+}
+
+/// Splits `Calls via PyEval_EvalFrame[3]` into its stem and call kind.
+pub fn call_kind(key: &str) -> Option<(&str, u32)> {
+    let (stem, index) = subscripted(key).filter(|_| key.starts_with("Calls "))?;
+    Some((stem, number(index)?))
+}
+
+/// Refuses a key whose length or indices are past the limits.
+pub fn check_limits(key: &str) -> Result<(), String> {
+    if key.len() > limits::KEY_BYTES {
+        return Err(too_long(key.as_bytes()));
+    }
+    let largest = match Key::parse(key) {
+        Key::Instruction { name, field: Field::Pair(successor), .. } => number(name).max(number(successor)),
+        Key::Instruction { name, field: Field::FailureKind(index), .. } => number(name).max(Some(index)),
+        Key::Instruction { name, .. } => number(name),
+        _ => gc_counter(key).map(|(generation, _)| generation).or(call_kind(key).map(|(_, index)| index)),
+    };
+    match largest {
+        Some(index) if index > limits::INDEX => {
+            Err(format!("the index in '{key}' is past the limit of {}", limits::INDEX))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn too_long(part: &[u8]) -> String {
+    format!("a key is longer than the limit of {} bytes: '{}'", limits::KEY_BYTES, excerpt(part))
+}
+
+pub fn too_many() -> String {
+    format!(
+        "past the limit of {} distinct keys, or {} MiB of them",
+        limits::DISTINCT_KEYS,
+        limits::ALL_KEYS_BYTES >> 20
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn instruction_keys_are_taken_apart() {
+        let opcode = |name, field| Key::Instruction { table: Table::Opcode, name, field };
+        assert_eq!(Key::parse("opcode[1].pair_count[2]"), opcode("1", Field::Pair("2")));
+        assert_eq!(Key::parse("opcode[A].specialization.hit"), opcode("A", Field::Kind(Kind::Hit)));
+        assert_eq!(Key::parse("opcode[A].specialization.failure_kinds[7]"), opcode("A", Field::FailureKind(7)));
+        assert_eq!(Key::parse("opcode[A].cycles"), opcode("A", Field::Other("cycles")));
+        assert_eq!(Key::parse("Frames pushed"), Key::Plain);
+    }
+
+    #[test]
+    fn lines_glued_at_a_hole_are_garbled() {
+        for key in [
+            "opcode[22].execution_coopcode[114].pair_count[90]",
+            "opcode[A].pair_count[LOAD_CONST_MORTAObject materialize dict (too big)",
+            "opcode[22].execuObject frees",
+            "opcode[2opcode[3].execution_count",
+        ] {
+            assert_eq!(Key::parse(key), Key::Garbled, "{key}");
+        }
+    }
+
+    #[test]
+    fn histogram_buckets_are_not_indices() {
+        assert!(check_limits("Trace length[2147483648]").is_ok());
+        assert!(check_limits("GC[4000000000] collections").is_err());
+        assert!(check_limits("opcode[1].pair_count[99999999999999999999]").is_err());
+    }
+}

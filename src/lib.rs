@@ -1,0 +1,49 @@
+//! Reads the dumps of a CPython built with `--enable-pystats`, and reports on them.
+//!
+//! ```
+//! use pystats::{Reader, Value};
+//!
+//! // One folder of dumps for each benchmark. Archives and saved JSON are read the same way.
+//! let stats = Reader::new().by_benchmark(true).read("testdata/dumps/3.14")?;
+//! for diagnostic in stats.diagnostics() {
+//!     eprintln!("{diagnostic}");
+//! }
+//! assert_eq!(stats.python().to_string(), "3.14");
+//!
+//! for benchmark in stats.benchmarks() {
+//!     if let Value::Rate(rate) = benchmark.metric("hit-rate[LOAD_ATTR]")? {
+//!         println!("{}: {:.1}% of attribute loads hit", benchmark.name(), 100.0 * rate);
+//!     }
+//! }
+//! assert!(stats.report().starts_with("## Execution counts"));
+//! # Ok::<(), pystats::Error>(())
+//! ```
+
+// Imports run one way; `docs/architecture.md` has the order.
+mod analysis;
+mod api;
+mod cli;
+mod counters;
+mod diagnostics;
+mod document;
+mod input;
+mod key;
+mod limits;
+mod metrics;
+mod number;
+mod render;
+mod report;
+mod run;
+mod scan;
+mod series;
+mod version;
+
+pub use api::{Reader, Stats};
+pub use diagnostics::{Diagnostic, Error, Severity};
+pub use input::Io;
+pub use metrics::Value;
+pub use version::Version;
+
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod unstable;

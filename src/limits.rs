@@ -1,0 +1,21 @@
+//! Bounds on input, far above real use, that keep a refusal quick and small.
+//! `docs/inputs.md` lists them.
+
+pub const DISTINCT_KEYS: usize = 100_000;
+pub const KEY_BYTES: usize = 512;
+pub const ALL_KEYS_BYTES: usize = 16 << 20;
+/// Opcode numbers, failure kinds, call kinds and GC generations.
+pub const INDEX: u32 = 65_535;
+/// Leaves room to add up every key and scale to percent in an `i128`.
+pub const SUM: u128 = 1 << 100;
+pub const JSON_BYTES: usize = 32 << 20;
+/// Any one value in saved JSON that is not a count.
+pub const JSON_VALUE_BYTES: usize = 1 << 20;
+/// Layers of compression and archiving around one file.
+pub const NESTING: usize = 6;
+/// A zip that cannot be read in place, or the saved runs inside an archive.
+pub const BUFFERED_BYTES: usize = 64 << 20;
+pub const DECOMPRESSOR_BYTES: u64 = 128 << 20;
+pub const TAR_HEADER_BYTES: u64 = 1 << 20;
+/// A source file of a checkout, or a measurement file of a series.
+pub const TEXT_FILE_BYTES: usize = 32 << 20;

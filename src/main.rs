@@ -1,0 +1,5 @@
+//! The `pystats` command.
+
+fn main() -> std::process::ExitCode {
+    pystats::unstable::main()
+}

@@ -1,0 +1,71 @@
+//! Keeps text from the input from being read as markup.
+
+use crate::diagnostics::printable;
+
+/// For HTML and SVG, in elements and in quoted attributes.
+pub fn html(text: &str) -> String {
+    let mut out = String::new();
+    push_html(&mut out, text);
+    out
+}
+
+pub fn push_html(out: &mut String, text: &str) {
+    if is_harmless(text) {
+        return out.push_str(text);
+    }
+    for letter in printable(text).chars() {
+        match letter {
+            '"' => out.push_str("&quot;"),
+            '\u{fffe}' | '\u{ffff}' => out.push(char::REPLACEMENT_CHARACTER),
+            _ => push_outside_tags(out, letter),
+        }
+    }
+}
+
+/// Entities mean the same in a pipe table, an HTML table and a heading, which backslashes do not.
+pub fn push_markdown(out: &mut String, text: &str) {
+    if is_harmless(text) {
+        return out.push_str(text);
+    }
+    let text = printable(text);
+    let mut rest = &*text;
+    while let Some(letter) = rest.chars().next() {
+        // `<169>`, an opcode without a name, is no tag, and the scripts print it bare.
+        let digits = rest.strip_prefix('<').map_or(0, |after| after.bytes().take_while(u8::is_ascii_digit).count());
+        let taken = if digits > 0 && rest[1 + digits..].starts_with('>') { digits + 2 } else { letter.len_utf8() };
+        match letter {
+            _ if taken > letter.len_utf8() => out.push_str(&rest[..taken]),
+            '|' | '`' | '*' | '\\' | '~' => out.push_str(&format!("&#{};", u32::from(letter))),
+            '(' if out.ends_with(']') => out.push_str("&#40;"),
+            _ => push_outside_tags(out, letter),
+        }
+        rest = &rest[taken..];
+    }
+}
+
+fn push_outside_tags(out: &mut String, letter: char) {
+    match letter {
+        '<' => out.push_str("&lt;"),
+        '>' => out.push_str("&gt;"),
+        '&' => out.push_str("&amp;"),
+        _ => out.push(letter),
+    }
+}
+
+fn is_harmless(text: &str) -> bool {
+    text.bytes()
+        .fold(true, |harmless, byte| harmless & (byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b' ')))
+}
+
+/// For a file name in a link, or an anchor.
+pub fn url_part(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for byte in text.bytes() {
+        if byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.') {
+            out.push(char::from(byte));
+        } else {
+            out.push_str(&format!("%{byte:02X}"));
+        }
+    }
+    out
+}

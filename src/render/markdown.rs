@@ -1,0 +1,147 @@
+//! Markdown: the two dialects of CPython's scripts, and a plain one for everything else.
+
+use super::escape::{push_markdown, url_part};
+use crate::document::{Block, Cell, Document, Section, Table};
+use crate::report::{Fidelity, Report};
+use crate::run::Run;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    /// Folded sections with pipe tables, as 3.11 and 3.12 print them.
+    Classic,
+    /// Folded sections with HTML tables, as 3.13 and later print them.
+    HtmlTables,
+    /// A title, open sections and pipe tables.
+    Plain,
+}
+
+/// What the script of the newer run's version prints.
+pub fn report(base: &Run, head: Option<&Run>) -> String {
+    let report = Report::new(base, head, Fidelity::Script);
+    render(&report.document(), if report.is_classic() { Dialect::Classic } else { Dialect::HtmlTables })
+}
+
+pub fn render(document: &Document, dialect: Dialect) -> String {
+    let mut writer =
+        Writer { out: String::with_capacity(if dialect == Dialect::Plain { 0 } else { 512 << 10 }), dialect };
+    if dialect == Dialect::Plain {
+        writer.heading(&document.title, 1);
+    }
+    writer.blocks(&document.blocks, 2);
+    match dialect {
+        Dialect::Plain => writer.out.truncate(writer.out.trim_end().len()),
+        _ => writer.out += &format!("---\nStats gathered on: {}", chrono::Local::now().date_naive()),
+    }
+    writer.out + "\n"
+}
+
+struct Writer {
+    out: String,
+    dialect: Dialect,
+}
+
+impl Writer {
+    fn blocks(&mut self, blocks: &[Block], level: usize) {
+        for block in blocks {
+            match block {
+                Block::Section(section) => self.section(section, level),
+                Block::Choice(_, sections) => sections.iter().for_each(|section| self.section(section, level)),
+                Block::Heading(title) => self.heading(title, level),
+                Block::Row(blocks) => self.blocks(blocks, level),
+                Block::Table(table) if self.dialect == Dialect::Classic => self.pipe_table(table),
+                Block::Table(table) if table.rows.is_empty() => {}
+                Block::Table(table) if self.dialect == Dialect::HtmlTables => self.html_table(table),
+                Block::Table(table) => self.pipe_table(table),
+                Block::Explanation(text) => self.out.extend([text, "\n\n"]),
+                Block::Line(cells) => {
+                    cells.iter().for_each(|cell| self.cell(cell));
+                    self.out += "\n\n";
+                }
+                Block::List(items) => {
+                    for item in items {
+                        self.wrapped("- ", item, "\n");
+                    }
+                    self.out += "\n";
+                }
+                Block::Figures(_) | Block::Bars(_) | Block::Lines(_) => {}
+            }
+        }
+    }
+
+    fn wrapped(&mut self, before: &str, text: &str, after: &str) {
+        self.out += before;
+        push_markdown(&mut self.out, text);
+        self.out += after;
+    }
+
+    fn heading(&mut self, title: &str, level: usize) {
+        self.out.extend(std::iter::repeat_n('#', level));
+        self.wrapped(" ", title, "\n\n");
+    }
+
+    fn section(&mut self, section: &Section, level: usize) {
+        self.heading(&section.title, level);
+        if self.dialect == Dialect::Plain {
+            return self.blocks(&section.blocks, level + 1);
+        }
+        self.wrapped("<details>\n<summary> ", &section.caption, " </summary>\n\n");
+        self.blocks(&section.blocks, level + 1);
+        self.out += "\n</details>\n\n";
+    }
+
+    fn cell(&mut self, cell: &Cell) {
+        match (cell, cell.words()) {
+            (Cell::Explained(label, explanation), _) if self.dialect == Dialect::HtmlTables => {
+                self.wrapped("\n", label, "\n<details>\n<summary>ⓘ</summary>\n\n");
+                self.out.extend([explanation, "\n</details>\n"]);
+            }
+            (Cell::Link(label, file), _) => {
+                let start = self.out.len();
+                push_markdown(&mut self.out, label);
+                let label = self.out.split_off(start).replace('[', "&#91;").replace(']', "&#93;");
+                self.out += &format!("[{label}]({})", url_part(file));
+            }
+            (_, Some(words)) => push_markdown(&mut self.out, words),
+            _ => cell.push_to(&mut self.out),
+        }
+    }
+
+    fn pipe_table(&mut self, table: &Table) {
+        let is_classic = self.dialect == Dialect::Classic;
+        self.out += "|";
+        for column in &table.columns {
+            self.wrapped(if is_classic { "" } else { " " }, &column.title, if is_classic { " | " } else { " |" });
+        }
+        self.out += "\n|";
+        self.out.extend(table.columns.iter().map(|column| if column.aligns_right { "---:|" } else { "---|" }));
+        self.out += "\n";
+        for row in &table.rows {
+            for cell in row {
+                self.out += "| ";
+                self.cell(cell);
+                self.out += " ";
+            }
+            self.out += "|\n";
+        }
+        self.out += "\n";
+    }
+
+    fn html_table(&mut self, table: &Table) {
+        self.out += "<table>\n<thead>\n<tr>\n";
+        for column in &table.columns {
+            let open = if column.aligns_right { "<th align=\"right\">" } else { "<th align=\"left\">" };
+            self.wrapped(open, &column.title, "</th>\n");
+        }
+        self.out += "</tr>\n</thead>\n<tbody>\n";
+        for row in &table.rows {
+            self.out += "<tr>\n";
+            for (cell, column) in row.iter().zip(&table.columns) {
+                self.out += if column.aligns_right { "<td align=\"right\">" } else { "<td align=\"left\">" };
+                self.cell(cell);
+                self.out += "</td>\n";
+            }
+            self.out += "</tr>\n";
+        }
+        self.out += "</tbody>\n</table>\n\n";
+    }
+}

@@ -1,0 +1,49 @@
+//! The syntax of one line.
+
+use memchr::{memchr, memmem, memrchr};
+
+/// No counter line is this long, so only the end of such a line is ever looked at.
+pub const LONG: usize = 2048;
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// Without the spaces around it, nor the byte order mark that `cat` leaves between files.
+pub fn trim(line: &[u8]) -> &[u8] {
+    line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii()
+}
+
+/// Splits a trimmed `key : count`.
+pub fn split(line: &[u8]) -> Option<(&[u8], u64)> {
+    let digits = trailing_digits(line);
+    let (head, number) = line.split_at(line.len() - digits);
+    let key = head.trim_ascii_end().strip_suffix(b":")?.trim_ascii_end();
+    let count =
+        number.iter().try_fold(0u64, |count, digit| count.checked_mul(10)?.checked_add(u64::from(digit - b'0')))?;
+    (digits > 0 && !key.is_empty()).then_some((key, count))
+}
+
+pub fn trailing_digits(line: &[u8]) -> usize {
+    line.iter().rev().take_while(|byte| byte.is_ascii_digit()).count()
+}
+
+/// The text of a key, unless it is binary or holds a colon of its own, as a log line's time does.
+pub fn key_text(key: &[u8]) -> Option<&str> {
+    str::from_utf8(key).ok().filter(|_| memchr::memchr2(b':', 0, key).is_none())
+}
+
+/// Splits off the first line of a dump that follows other text with no newline between.
+pub fn split_glued(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (key, _) = split(line)?;
+    key.ends_with(b"].specializable").then_some(())?;
+    memmem::rfind(key, b"opcode[").filter(|at| *at > 0).map(|at| line.split_at(at))
+}
+
+/// What precedes the colon of a line that has one.
+pub fn before_colon(line: &[u8]) -> &[u8] {
+    memchr(b':', line).map_or(line, |at| line[..at].trim_ascii_end())
+}
+
+/// Splits `bytes` after its last newline.
+pub fn split_whole_lines(bytes: &[u8]) -> (&[u8], &[u8]) {
+    bytes.split_at(memrchr(b'\n', bytes).map_or(0, |at| at + 1))
+}

@@ -1,0 +1,308 @@
+//! Reads one file's text, in pieces of any size, and decides what each line is.
+
+use std::sync::Arc;
+
+use super::evidence::{Evidence, Role};
+use super::{Scanner, line};
+use crate::counters::{Origin, Record, Slot, Sums};
+use crate::diagnostics::excerpt;
+use crate::key::{self, Key};
+use crate::limits;
+
+/// Small enough that a window's text, line ends and records stay in the fastest cache together.
+const WINDOW: usize = 8 << 10;
+/// More unknown `name: 3` lines in a row than this are taken for counters without waiting.
+const MAX_HELD: usize = 4096;
+
+/// Some lines: how many, and the first few with their numbers.
+#[derive(Default)]
+pub struct Quotes {
+    pub count: u64,
+    pub first: Vec<(u64, String)>,
+}
+
+impl Quotes {
+    const KEPT: usize = 5;
+
+    fn push(&mut self, number: u64, text: &[u8]) {
+        self.count += 1;
+        if self.first.len() < Self::KEPT {
+            self.first.push((number, excerpt(text)));
+        }
+    }
+
+    fn append(&mut self, later: Self, lines_before: u64) {
+        self.count += later.count;
+        self.first.extend(later.first.into_iter().map(|(number, text)| (lines_before + number, text)));
+        self.first.truncate(Self::KEPT);
+    }
+}
+
+/// Everything that reading a file showed, apart from its sums.
+#[derive(Default)]
+pub struct Findings {
+    pub(super) evidence: Evidence,
+    pub lines: u64,
+    pub(super) counted: u64,
+    pub(super) novel: u64,
+    pub bad_lines: Quotes,
+    pub program_output: Quotes,
+    /// A last line that has no newline and was not counted.
+    pub(super) unfinished: Option<String>,
+    /// Whether the last dump reached its closing line.
+    pub(super) closed: bool,
+}
+
+impl Findings {
+    /// Adds the findings of the next piece of the same file.
+    pub fn append(&mut self, later: Self) {
+        self.evidence.absorb(&later.evidence);
+        self.bad_lines.append(later.bad_lines, self.lines);
+        self.program_output.append(later.program_output, self.lines);
+        self.lines += later.lines;
+        self.counted += later.counted;
+        self.novel += later.novel;
+        self.unfinished = self.unfinished.take().or(later.unfinished);
+        self.closed = later.closed;
+    }
+}
+
+/// The unknown lines before, between or after dumps. `retries: 3` there is a new counter if it
+/// stands alone, and a program's output if it stands among lines that cannot be counters.
+#[derive(Default)]
+struct Gap {
+    held: Vec<(u64, String, u64)>,
+    is_program_output: bool,
+}
+
+pub struct Reading<'a> {
+    scanner: &'a mut Scanner,
+    sums: &'a mut Sums,
+    origin: &'a Arc<Origin>,
+    findings: Findings,
+    landmark: Option<Slot>,
+    gap: Option<Gap>,
+    /// The end of a line that the next piece completes.
+    partial: Vec<u8>,
+}
+
+/// The error is a limit that the input passed.
+type Outcome = Result<(), String>;
+
+impl<'a> Reading<'a> {
+    pub fn new(scanner: &'a mut Scanner, sums: &'a mut Sums, origin: &'a Arc<Origin>) -> Self {
+        scanner.records.clear();
+        Self { scanner, sums, origin, findings: Findings::default(), landmark: None, gap: None, partial: Vec::new() }
+    }
+
+    pub fn feed(&mut self, mut bytes: &[u8]) -> Outcome {
+        if !self.partial.is_empty() {
+            let Some(end) = memchr::memchr(b'\n', bytes) else {
+                self.hold_partial(bytes);
+                return Ok(());
+            };
+            self.hold_partial(&bytes[..end]);
+            let whole = std::mem::take(&mut self.partial);
+            self.plain_line(&whole)?;
+            bytes = &bytes[end + 1..];
+        }
+        let (mut lines, rest) = line::split_whole_lines(bytes);
+        while !lines.is_empty() {
+            lines = &lines[self.window(lines)?..];
+            self.flush();
+        }
+        self.hold_partial(rest);
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Findings, String> {
+        self.flush();
+        let last = std::mem::take(&mut self.partial);
+        let text = line::trim(&last);
+        if self.may_lack_newline(text) {
+            self.plain_line(&last)?;
+        } else if !text.is_empty() {
+            self.findings.lines += 1;
+            self.findings.unfinished = Some(excerpt(text));
+        }
+        self.close_gap()?;
+        self.flush();
+        self.findings.closed = self.is_closed();
+        Ok(self.findings)
+    }
+
+    /// The count in an unfinished line may have lost digits. Only at the end of a dump is it
+    /// likelier that an editor dropped the newline.
+    fn may_lack_newline(&self, text: &[u8]) -> bool {
+        let starts_a_dump = key::starts_like_instruction(text) || b"opcode[".starts_with(text);
+        let is_novel = str::from_utf8(line::before_colon(text)).map_or(true, |key| Role::of(key) == Role::Novel);
+        self.is_closing_line(text) || self.is_outside_dump() && is_novel && !starts_a_dump
+    }
+
+    fn is_closing_line(&self, text: &[u8]) -> bool {
+        line::split(text).is_some_and(|(key, _)| self.landmark.is_some() && self.closes(key))
+    }
+
+    fn closes(&self, key: &[u8]) -> bool {
+        self.findings.evidence.signs.candidates().iter().any(|version| version.closing_key().as_bytes() == key)
+    }
+
+    fn is_closed(&self) -> bool {
+        self.landmark.and_then(|slot| self.scanner.keys.key(slot)).is_some_and(|key| self.closes(key.as_bytes()))
+    }
+
+    fn is_outside_dump(&self) -> bool {
+        self.findings.counted == self.findings.novel || self.is_closed()
+    }
+
+    fn hold_partial(&mut self, bytes: &[u8]) {
+        let kept = line::LONG + 1;
+        self.partial.extend_from_slice(&bytes[bytes.len().saturating_sub(kept)..]);
+        self.partial.drain(..self.partial.len().saturating_sub(kept));
+    }
+
+    /// Reads the lines that end in the first window of `lines`, or else one long line. Returns their length.
+    fn window(&mut self, lines: &[u8]) -> Result<usize, String> {
+        let window = &lines[..lines.len().min(WINDOW)];
+        let mut ends = std::mem::take(&mut self.scanner.line_ends);
+        ends.clear();
+        match &self.scanner.kernel {
+            Some(kernel) => kernel.find_line_ends(window, &mut ends),
+            None => ends.extend(memchr::memchr_iter(b'\n', window).map(|at| at as u32)),
+        }
+        let (mut start, mut remaining) = (0, &ends[..]);
+        while !remaining.is_empty() {
+            let fast = match &self.scanner.kernel {
+                Some(kernel) if self.gap.is_none() => kernel.scan(lines, start, remaining, &mut self.scanner.records),
+                _ => 0,
+            };
+            self.findings.lines += fast as u64;
+            let (taken, rest) = remaining.split_at(fast);
+            start = taken.last().map_or(start, |&end| end as usize + 1);
+            let Some((&end, rest)) = rest.split_first() else { break };
+            self.plain_line(&lines[start..end as usize])?;
+            (start, remaining) = (end as usize + 1, rest);
+        }
+        self.scanner.line_ends = ends;
+        if start == 0 {
+            let end = memchr::memchr(b'\n', lines).unwrap_or(lines.len() - 1);
+            self.plain_line(&lines[..end])?;
+            start = end + 1;
+        }
+        Ok(start)
+    }
+
+    fn flush(&mut self) {
+        let Scanner { records, traits, keys, .. } = &mut *self.scanner;
+        self.sums.grow(keys.slot_count());
+        self.sums.add(records, self.origin, self.findings.counted);
+        self.findings.evidence.add(records, traits);
+        self.findings.counted += records.len() as u64;
+        let mut slots = records.iter().rev().map(|record| record.slot);
+        self.landmark = slots.find(|&slot| traits[slot as usize].role == Role::Landmark).or(self.landmark);
+        records.clear();
+    }
+
+    fn plain_line(&mut self, raw: &[u8]) -> Outcome {
+        self.findings.lines += 1;
+        let is_long = raw.len() > line::LONG;
+        let text = line::trim(&raw[raw.len().saturating_sub(line::LONG)..]);
+        if !is_long && let Some(slot) = self.standard_line(text)? {
+            let raw = raw.strip_suffix(b"\r").unwrap_or(raw);
+            if let (Some(kernel), digits @ 1..) = (&mut self.scanner.kernel, line::trailing_digits(raw)) {
+                kernel.learn(&raw[..raw.len() - digits], slot);
+            }
+            return Ok(());
+        }
+        if text.is_empty() && !is_long {
+            return Ok(());
+        }
+        self.flush();
+        if let Some((before, first_line)) = line::split_glued(text) {
+            if self.is_closing_line(before) {
+                self.standard_line(before)?;
+            }
+            self.mark_program_output();
+            if self.standard_line(first_line)?.is_some() {
+                return Ok(());
+            }
+        }
+        match line::split(text).and_then(|(key, count)| Some((line::key_text(key)?, count))) {
+            // Only the end of the key is at hand; padded, it is refused as the whole would be.
+            Some((key, count)) if is_long => self.novel_line(&format!("{key:.<0$}", limits::KEY_BYTES + 1), count),
+            Some((key, count)) if Key::parse(key) != Key::Garbled && !key::RESERVED.contains(&key) => {
+                self.novel_line(key, count)
+            }
+            _ => {
+                self.odd_line(text);
+                Ok(())
+            }
+        }
+    }
+
+    /// Counts `text` if it is a line that CPython writes.
+    fn standard_line(&mut self, text: &[u8]) -> Result<Option<Slot>, String> {
+        let Some((key, count)) = line::split(text) else { return Ok(None) };
+        let slot = match self.scanner.keys.get(key) {
+            Some(slot) if self.scanner.traits[slot as usize].role != Role::Novel => slot,
+            Some(_) => return Ok(None),
+            None => match line::key_text(key).filter(|key| Role::of(key) != Role::Novel) {
+                Some(key) => self.scanner.intern(key)?,
+                None => return Ok(None),
+            },
+        };
+        self.close_gap()?;
+        self.scanner.records.push(Record { slot, count });
+        Ok(Some(slot))
+    }
+
+    fn novel_line(&mut self, key: &str, count: u64) -> Outcome {
+        if !self.is_outside_dump() {
+            return self.count_novel(key, count);
+        }
+        let gap = self.gap.get_or_insert_default();
+        if gap.is_program_output {
+            self.findings.program_output.push(self.findings.lines, format!("{key}: {count}").as_bytes());
+            return Ok(());
+        }
+        gap.held.push((self.findings.lines, key.to_owned(), count));
+        if gap.held.len() > MAX_HELD { self.close_gap() } else { Ok(()) }
+    }
+
+    fn count_novel(&mut self, key: &str, count: u64) -> Outcome {
+        let slot = self.scanner.intern(key)?;
+        self.scanner.records.push(Record { slot, count });
+        self.findings.novel += 1;
+        Ok(())
+    }
+
+    /// A line that holds no count.
+    fn odd_line(&mut self, text: &[u8]) {
+        let was_a_counter = key::starts_like_instruction(text)
+            || str::from_utf8(line::before_colon(text)).is_ok_and(|key| Role::of(key) != Role::Novel);
+        let may_be_output = self.is_outside_dump() && !was_a_counter;
+        let is_title = text.ends_with(b"Specialization stats:") || may_be_output && text.ends_with(b":");
+        if is_title {
+            return;
+        }
+        if may_be_output {
+            self.mark_program_output();
+            self.findings.program_output.push(self.findings.lines, text);
+        } else {
+            self.findings.bad_lines.push(self.findings.lines, text);
+        }
+    }
+
+    fn mark_program_output(&mut self) {
+        let gap = self.gap.get_or_insert_default();
+        gap.is_program_output = true;
+        for (number, key, count) in gap.held.drain(..) {
+            self.findings.program_output.push(number, format!("{key}: {count}").as_bytes());
+        }
+    }
+
+    fn close_gap(&mut self) -> Outcome {
+        let Some(gap) = self.gap.take() else { return Ok(()) };
+        gap.held.iter().try_for_each(|(_, key, count)| self.count_novel(key, *count))
+    }
+}

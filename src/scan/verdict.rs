@@ -1,0 +1,117 @@
+//! Judges a file by what reading it showed: is it a dump, of which version, and is it whole?
+
+use std::fmt;
+
+use super::Findings;
+use super::evidence::Class;
+use crate::version::Version;
+use crate::version::always_written::{self, Build, KEYS};
+use crate::version::detect::{Signs, Versions};
+
+/// The shortest whole dump has more standard lines than this.
+const CERTAINLY_A_DUMP: u64 = 20;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Damage {
+    CutMidLine(String),
+    CutAtLineEnd,
+    Unbalanced {
+        executions: u64,
+        pairs: u64,
+    },
+    UopsMissing,
+    /// Positions in [`KEYS`].
+    KeysMissing(Vec<usize>),
+}
+
+impl fmt::Display for Damage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Damage::CutMidLine(text) => write!(f, "cut off in mid-line; the unfinished '{text}' is not counted"),
+            Damage::CutAtLineEnd => write!(f, "cut off: it stops before the closing line of a dump"),
+            Damage::Unbalanced { executions, pairs } => {
+                write!(f, "has a hole: its executions add up to {executions}, but its pairs to {pairs}")
+            }
+            Damage::UopsMissing => write!(f, "has a hole: its uop lines add up to less than its own total"),
+            Damage::KeysMissing(missing) => {
+                let keys = missing.iter().filter_map(|&index| KEYS.get_index(index)).map(|(key, _)| format!("'{key}'"));
+                write!(f, "has a hole: it lacks {}, which every dump has", crate::diagnostics::first_few(keys, 1))
+            }
+        }
+    }
+}
+
+pub struct Verdict {
+    pub signs: Signs,
+    /// Empty if the file itself mixes versions.
+    pub versions: Versions,
+    /// A capture of stderr, or a concatenation, holds the dumps of several processes.
+    pub dumps: u64,
+    pub damage: Option<Damage>,
+}
+
+impl Findings {
+    /// A README may quote a counter line, and a program's output may outnumber the dump that follows it.
+    pub fn is_dump(&self) -> bool {
+        let standard = self.counted - self.novel;
+        standard >= CERTAINLY_A_DUMP || standard > self.program_output.count
+    }
+
+    /// Whether all there is of the file is the start of a dump's first line.
+    pub fn is_stub(&self) -> bool {
+        self.lines == 1 && self.unfinished.is_some()
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let signs = self.evidence.signs;
+        let dumps = self.evidence.key(always_written::FIRST_KEY).lines;
+        let mixes_numbered = signs.marks_like_both_numbered_versions()
+            && self.evidence.key(always_written::FIRST_CALL_KIND).lines < dumps;
+        let versions = if mixes_numbered { Versions::default() } else { signs.candidates() };
+        Verdict {
+            signs,
+            versions,
+            dumps: dumps.max(1),
+            damage: signs.version().and_then(|version| self.damage(version)),
+        }
+    }
+
+    fn damage(&self, version: Version) -> Option<Damage> {
+        if let Some(text) = &self.unfinished {
+            return Some(Damage::CutMidLine(text.clone()));
+        }
+        if !self.closed {
+            return Some(Damage::CutAtLineEnd);
+        }
+        let [executions, pairs] = [Class::Executions, Class::Pairs].map(|class| self.evidence.class(class).sum);
+        if executions != pairs {
+            return Some(Damage::Unbalanced { executions, pairs });
+        }
+        if self.lacks_uops(version) {
+            return Some(Damage::UopsMissing);
+        }
+        Some(self.missing_keys(version)).filter(|missing| !missing.is_empty()).map(Damage::KeysMissing)
+    }
+
+    /// Each uop is counted once by name, and is the second of a pair unless it starts a trace.
+    /// Machine-code JIT builds write no pairs, and how 3.15 counts them is unconfirmed.
+    fn lacks_uops(&self, version: Version) -> bool {
+        let total = self.evidence.key(always_written::UOPS_EXECUTED).sum;
+        let traces = self.evidence.key(always_written::TRACES_EXECUTED).sum;
+        let pairs = self.evidence.class(Class::UopPairs);
+        self.evidence.class(Class::UopExecutions).sum < total
+            || version <= Version::V3_14 && pairs.lines > 0 && pairs.sum.wrapping_add(traces) < total
+    }
+
+    fn missing_keys(&self, version: Version) -> Vec<usize> {
+        let dumps = self.evidence.key(version.closing_key()).lines;
+        let expected = || {
+            let keys = KEYS.values().zip(self.evidence.always_written()).enumerate();
+            keys.filter(|(_, (written, _))| written.by(version))
+                .map(|(index, (written, bin))| (index, written.build, bin.lines))
+        };
+        let tier2_dumps = expected().filter(|(_, build, _)| *build == Build::Tier2).map(|(.., lines)| lines).max();
+        let due = |build| if build == Build::Tier2 { dumps.min(tier2_dumps.unwrap_or(0)) } else { dumps };
+        expected().filter(|(_, build, lines)| *lines < due(*build)).map(|(index, ..)| index).collect()
+    }
+}

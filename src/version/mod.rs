@@ -1,0 +1,132 @@
+//! What differs between CPython versions: name tables, the keys a dump has, and how to tell.
+
+pub mod always_written;
+pub mod checkout;
+pub mod detect;
+pub mod renames;
+mod tables;
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::{Arc, OnceLock};
+
+use crate::diagnostics::Error;
+pub use tables::{Kinds, Tables};
+
+/// A CPython feature release, such as 3.12.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version {
+    minor: u8,
+}
+
+struct Release {
+    minor: u8,
+    tables: &'static str,
+    /// The last line of a whole dump.
+    closing_key: &'static str,
+    /// The opcodes that real dumps mark specializable, where opcodes are written as numbers.
+    markers: &'static [u32],
+}
+
+const RARE_EVENT_LAST: &str = "Rare event (watched_globals_modification)";
+
+const RELEASES: [Release; 5] = [
+    Release {
+        minor: 11,
+        tables: include_str!("data/3.11.json"),
+        closing_key: "Object materialize dict (str subclass)",
+        markers: &[25, 60, 92, 93, 95, 106, 107, 116, 122, 160, 166, 171],
+    },
+    Release {
+        minor: 12,
+        tables: include_str!("data/3.12.json"),
+        closing_key: "Object method cache dunder misses",
+        markers: &[25, 26, 27, 60, 92, 93, 95, 106, 107, 116, 122, 123, 141, 171],
+    },
+    Release { minor: 13, tables: include_str!("data/3.13.json"), closing_key: RARE_EVENT_LAST, markers: &[] },
+    Release { minor: 14, tables: include_str!("data/3.14.json"), closing_key: RARE_EVENT_LAST, markers: &[] },
+    Release { minor: 15, tables: include_str!("data/3.15.json"), closing_key: RARE_EVENT_LAST, markers: &[] },
+];
+
+impl Version {
+    pub(crate) const V3_11: Self = Self { minor: 11 };
+    pub(crate) const V3_12: Self = Self { minor: 12 };
+    pub(crate) const V3_13: Self = Self { minor: 13 };
+    pub(crate) const V3_14: Self = Self { minor: 14 };
+    pub(crate) const NEWEST: Self = Self { minor: RELEASES[RELEASES.len() - 1].minor };
+
+    /// The 12 of 3.12.
+    pub fn minor(self) -> u8 {
+        self.minor
+    }
+
+    pub(crate) fn known() -> impl DoubleEndedIterator<Item = Self> {
+        RELEASES.iter().map(|release| Self { minor: release.minor })
+    }
+
+    /// The position of the nearest known release: a checkout may be newer than all of them.
+    fn index(self) -> usize {
+        usize::from(self.minor.saturating_sub(RELEASES[0].minor)).min(RELEASES.len() - 1)
+    }
+
+    pub(crate) fn closing_key(self) -> &'static str {
+        RELEASES[self.index()].closing_key
+    }
+
+    pub(crate) fn markers(self) -> &'static [u32] {
+        RELEASES[self.index()].markers
+    }
+
+    pub(crate) fn numbers_opcodes(self) -> bool {
+        self <= Self::V3_12
+    }
+
+    pub(crate) fn built_in_tables(self) -> &'static Arc<Tables> {
+        static TABLES: [OnceLock<Arc<Tables>>; RELEASES.len()] = [const { OnceLock::new() }; RELEASES.len()];
+        TABLES[self.index()].get_or_init(|| {
+            Arc::new(serde_json::from_str(RELEASES[self.index()].tables).expect("a test parses every built-in table"))
+        })
+    }
+
+    /// Like parsing, but accepts releases newer than the built-in ones.
+    pub(crate) fn parse_any(text: &str) -> Option<Self> {
+        let minor = text.strip_prefix("3.")?.split('.').next()?.parse().ok()?;
+        (minor >= RELEASES[0].minor).then_some(Self { minor })
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "3.{}", self.minor)
+    }
+}
+
+impl FromStr for Version {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse_any(text).filter(|version| *version <= Self::NEWEST).ok_or_else(|| {
+            Error::new(format!(
+                "the known versions are {} to {}; for another, name its checkout with --cpython",
+                Self::V3_11,
+                Self::NEWEST
+            ))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_table_names_its_family_members() {
+        for version in Version::known() {
+            let tables = version.built_in_tables();
+            assert!(tables.opcodes.len() > 150, "{version}");
+            for member in tables.families.values().flatten() {
+                assert!(tables.opcodes.contains_key(member) && tables.specialized.contains(member), "{member}");
+            }
+        }
+    }
+}
