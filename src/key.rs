@@ -90,30 +90,37 @@ pub enum Key<'a> {
 
 impl<'a> Key<'a> {
     pub fn parse(key: &'a str) -> Self {
-        match TABLES.iter().find_map(|&(prefix, table)| Some((table, key.strip_prefix(prefix)?))) {
-            Some((table, rest)) => Self::instruction(table, rest).unwrap_or(Key::Garbled),
-            None => Key::Plain,
+        for (prefix, table) in TABLES {
+            if let Some(rest) = key.strip_prefix(prefix) {
+                return Self::instruction(table, rest).unwrap_or(Key::Garbled);
+            }
         }
+        Key::Plain
     }
 
     fn instruction(table: Table, rest: &'a str) -> Option<Self> {
-        let (name, rest) = rest.split_once(']').filter(|(name, _)| is_name(name))?;
+        let (name, rest) = bracketed_name(rest)?;
         let rest = rest.strip_prefix('.')?;
-        let field = match subscripted(rest) {
-            Some(("pair_count", successor)) => Field::Pair(Some(successor).filter(|name| is_name(name))?),
-            Some(("specialization.failure_kinds", index)) => Field::FailureKind(number(index)?),
-            Some((stem, _)) if is_word(stem) => Field::Other(rest),
-            None if is_word(rest) => {
-                Kind::ALL.into_iter().find(|kind| kind.spelling() == rest).map_or(Field::Other(rest), Field::Kind)
-            }
-            _ => return None,
+        let whole_subscript = |rest| bracketed_name(rest).filter(|(_, after)| after.is_empty()).map(|(name, _)| name);
+        let field = if let Some(subscript) = rest.strip_prefix("pair_count[") {
+            Field::Pair(whole_subscript(subscript)?)
+        } else if let Some(subscript) = rest.strip_prefix("specialization.failure_kinds[") {
+            Field::FailureKind(number(whole_subscript(subscript)?)?)
+        } else if let Some(kind) = Kind::ALL.into_iter().find(|kind| kind.spelling() == rest) {
+            Field::Kind(kind)
+        } else {
+            let stem =
+                rest.split_once('[').map_or(Some(rest), |(stem, subscript)| whole_subscript(subscript).and(Some(stem)));
+            stem.filter(|stem| is_word(stem)).and(Some(Field::Other(rest)))?
         };
         Some(Key::Instruction { table, name, field })
     }
 }
 
-fn is_name(text: &str) -> bool {
-    !text.is_empty() && !text.bytes().any(|byte| matches!(byte, b'[' | b']'))
+/// Splits what follows a `[` at its `]`.
+fn bracketed_name(text: &str) -> Option<(&str, &str)> {
+    let (name, rest) = text.split_at(memchr::memchr2(b'[', b']', text.as_bytes()).filter(|at| *at > 0)?);
+    Some((name, rest.strip_prefix(']')?))
 }
 
 fn is_word(text: &str) -> bool {

@@ -9,6 +9,7 @@ use crate::counters::{self, Entry, Origin, Part, Sums};
 use crate::diagnostics::Error;
 use crate::input::{ReadOptions, saved};
 use crate::render::{markdown, page};
+pub use crate::scan::Vectors;
 use crate::scan::{Reading, Scanner};
 use crate::series::{Request, Series};
 use crate::version::checkout::Checkout;
@@ -21,12 +22,8 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(portable: bool) -> Self {
-        Self {
-            scanner: if portable { Scanner::portable() } else { Scanner::default() },
-            sums: Sums::default(),
-            entries: Vec::new(),
-        }
+    pub fn new(vectors: Vectors) -> Self {
+        Self { scanner: Scanner::new(vectors), sums: Sums::default(), entries: Vec::new() }
     }
 
     /// Scans one file's pieces. Returns a summary of all that was found in it, sums aside.

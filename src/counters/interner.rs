@@ -1,5 +1,7 @@
 //! Gives each key a slot in a worker's flat array.
 
+use std::borrow::Borrow;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::key::{self, Field, Key, Kind, Table};
@@ -13,8 +15,24 @@ pub type Slot = u32;
 const GRID_OPCODES: usize = 256;
 const GRID: usize = GRID_OPCODES * Kind::ALL.len();
 
+/// A key that is looked up by its bytes, so that a line need not be checked for UTF-8 first.
+#[derive(PartialEq, Eq)]
+struct Bytes(Arc<str>);
+
+impl Borrow<[u8]> for Bytes {
+    fn borrow(&self) -> &[u8] {
+        self.0.as_bytes()
+    }
+}
+
+impl Hash for Bytes {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.as_bytes().hash(state);
+    }
+}
+
 pub struct Interner {
-    slots: ahash::HashMap<Box<[u8]>, Slot>,
+    slots: ahash::HashMap<Bytes, Slot>,
     keys: Vec<Option<Arc<str>>>,
     grid_rows: ahash::HashMap<Box<str>, usize>,
     key_bytes: usize,
@@ -32,10 +50,8 @@ impl Interner {
         self.slots.get(key).copied()
     }
 
-    pub fn intern(&mut self, key: &str) -> Result<Slot, String> {
-        if let Some(slot) = self.get(key.as_bytes()) {
-            return Ok(slot);
-        }
+    /// Gives a slot to a key that [`Self::get`] does not know.
+    pub fn add(&mut self, key: &str) -> Result<Slot, String> {
         key::check_limits(key)?;
         self.key_bytes += key.len();
         if self.slots.len() >= limits::DISTINCT_KEYS || self.key_bytes > limits::ALL_KEYS_BYTES {
@@ -45,8 +61,8 @@ impl Interner {
             self.keys.push(None);
             self.keys.len() - 1
         });
-        self.keys[slot] = Some(key.into());
-        self.slots.insert(key.as_bytes().into(), slot as Slot);
+        let key = self.keys[slot].insert(key.into());
+        self.slots.insert(Bytes(key.clone()), slot as Slot);
         Ok(slot as Slot)
     }
 
@@ -55,7 +71,8 @@ impl Interner {
             return None;
         };
         let next_row = self.grid_rows.len();
-        let row = *self.grid_rows.entry(name.into()).or_insert(next_row);
+        let row =
+            self.grid_rows.get(name).copied().unwrap_or_else(|| *self.grid_rows.entry(name.into()).or_insert(next_row));
         (row < GRID_OPCODES).then(|| row * Kind::ALL.len() + kind as usize)
     }
 

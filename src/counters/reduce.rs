@@ -33,7 +33,7 @@ pub fn reduce<'a>(parts: impl IntoIterator<Item = Part<'a>>) -> Result<Counters,
             return Err(key::too_many());
         }
     }
-    let mut merged: Vec<_> = merged.into_iter().collect();
+    let mut merged: Vec<_> = merged.iter().collect();
     merged.sort_by(|(_, one), (_, other)| one.first_seen.cmp(&other.first_seen));
 
     // A process that never turned stats on is no sample of the benchmark; one that ran and lacks a key counted zero.

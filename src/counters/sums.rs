@@ -98,14 +98,17 @@ impl Sums {
     }
 
     /// Adds the lines that follow the first `position` counted lines of `origin`.
-    pub fn add(&mut self, records: &[Record], origin: &Arc<Origin>, position: u64) {
-        let mut all_seen = SEEN;
-        for record in records {
-            let sum = &mut self.sums[record.slot as usize];
-            all_seen &= *sum;
+    /// `also` sees each one on the way, which is cheaper than a loop of its own.
+    #[inline(always)]
+    pub fn add(&mut self, records: &[Record], origin: &Arc<Origin>, position: u64, mut also: impl FnMut(Record)) {
+        let (sums, mut all_seen) = (&mut self.sums[..], u64::MAX);
+        for &record in records {
+            let sum = &mut sums[record.slot as usize];
             *sum += u128::from(record.count);
+            all_seen &= (*sum >> 64) as u64;
+            also(record);
         }
-        if all_seen == 0 || self.latest.as_ref().is_some_and(|latest| latest > origin) {
+        if u128::from(all_seen) << 64 & SEEN == 0 || self.latest.as_ref().is_some_and(|latest| latest > origin) {
             for (position, record) in (position..).zip(records) {
                 self.note_occurrence(record.slot, origin, position);
             }

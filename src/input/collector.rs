@@ -8,10 +8,12 @@ use super::{Detail, ReadOptions, sniff};
 use crate::counters::{Entry, Interner, Origin, Part, Record, Sums};
 use crate::diagnostics::Error;
 use crate::key;
-use crate::scan::{Findings, Reading, Scanner};
+use crate::scan::{Findings, Reading, Scanner, Vectors};
 
 /// Holds the largest real dump, and stays in the processor's cache.
 const BUFFER_BYTES: usize = 256 << 10;
+/// The system copies faster into a buffer that starts on one.
+const CACHE_LINE: usize = 64;
 
 /// Why a file could not be read to its end.
 pub enum Failure {
@@ -58,7 +60,7 @@ impl<'a> Collector<'a> {
             ledger: Ledger::default(),
             buffered: 0,
             buffer: Vec::new(),
-            scanner: Scanner::default(),
+            scanner: Scanner::new(Vectors::default()),
             sums: Sums::new(keeps_ranges),
             folder: Vec::new(),
             other_folders: ahash::HashMap::default(),
@@ -69,8 +71,9 @@ impl<'a> Collector<'a> {
     pub fn with_buffer<T>(&mut self, work: impl FnOnce(&mut Self, &mut [u8]) -> T) -> T {
         let mut buffer = Some(std::mem::take(&mut self.buffer))
             .filter(|kept| !kept.is_empty())
-            .unwrap_or_else(|| vec![0; BUFFER_BYTES]);
-        let result = work(self, &mut buffer);
+            .unwrap_or_else(|| vec![0; BUFFER_BYTES + CACHE_LINE]);
+        let aligned = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+        let result = work(self, &mut buffer[aligned..][..BUFFER_BYTES]);
         self.buffer = buffer;
         result
     }
@@ -128,7 +131,7 @@ impl<'a> Collector<'a> {
         self.enter_folder_of(origin);
         let slot = self.scanner.intern(key::FILE_COUNT).map_err(|cause| refused(origin, cause))?;
         self.sums.grow(self.scanner.keys().slot_count());
-        self.sums.add(&[Record { slot, count: 1 }], origin, u64::MAX - 1);
+        self.sums.add(&[Record { slot, count: 1 }], origin, u64::MAX - 1, |_| {});
         Ok(())
     }
 

@@ -37,7 +37,7 @@ impl Listed {
         let Origin { path, name, .. } = &self.folder.prefix;
         Origin {
             path: [path, self.name.as_encoded_bytes()].concat(),
-            name: [name, &*self.name.to_string_lossy()].concat(),
+            name: [&**name, &self.name.to_string_lossy()].concat(),
             offset: 0,
         }
     }

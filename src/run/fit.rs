@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Run, Source};
 use crate::diagnostics::{Diagnostic, Severity, first_few};
-use crate::key::{self, Key, Kind, Table};
+use crate::key::Kind;
 use crate::version::always_written;
 
 impl Run {
@@ -16,11 +16,11 @@ impl Run {
 
         let executed = opcodes.iter().filter(|opcode| opcode.name.number != Some(0)).map(|opcode| &*opcode.name.text);
         // A script's JSON lists the specialized instructions, and does not vouch for the others.
-        let lists_every_opcode = self.labels.source != Source::Saved || self.numbers_opcodes();
+        let lists_every_opcode = self.labels.source != Source::Saved || self.views().is_numbered;
         let unknown = executed.filter(|name| lists_every_opcode && !tables.knows(name));
         let mut signs = vec![list("the tables lack", unknown.collect())];
 
-        if self.numbers_opcodes() {
+        if self.views().is_numbered {
             let cannot_miss = |name: &str| !tables.specialized.contains(name) && !tables.families.contains_key(name);
             let missing = opcodes.iter().filter(|opcode| opcode.own_misses() > 0).map(|opcode| &*opcode.name.text);
             signs.push(list(
@@ -45,12 +45,6 @@ impl Run {
             &self.name,
             format!("the counters do not fit {tables} ({signs}); {advice}"),
         ))
-    }
-
-    fn numbers_opcodes(&self) -> bool {
-        self.counters.keys().any(|key| {
-            matches!(Key::parse(key), Key::Instruction { table: Table::Opcode, name, .. } if key::number(name).is_some())
-        })
     }
 
     fn marks_other_opcodes(&self) -> bool {

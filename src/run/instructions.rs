@@ -89,6 +89,8 @@ pub struct Views {
     pub uop_pairs: Instructions,
     pub unsupported: Instructions,
     pub errors: Instructions,
+    /// Whether keys give opcodes as numbers.
+    pub is_numbered: bool,
     names_by_number: ahash::HashMap<u32, Arc<str>>,
 }
 
@@ -100,8 +102,10 @@ impl Views {
         for (key, count) in counters.iter() {
             let Key::Instruction { table, name, field } = Key::parse(key) else { continue };
             let mut resolve = |token| names.entry(token).or_insert_with(|| views.name(token, tables)).clone();
+            let is_numbered = table == Table::Opcode && name.starts_with(|letter: char| letter.is_ascii_digit());
             let name = resolve(name);
             let successor = if let Field::Pair(token) = field { Some(resolve(token)) } else { None };
+            views.is_numbered |= is_numbered;
             let instruction = views.table_mut(table).entry(name);
             match field {
                 Field::Kind(kind) => *instruction.kinds[kind as usize].get_or_insert(0) += count,

@@ -1,6 +1,6 @@
 //! What the damage checks need to know about a file, gathered without a branch.
 
-use crate::counters::{Record, Slot};
+use crate::counters::Slot;
 use crate::key::{Field, Key, Kind, Table};
 use crate::version::detect::Signs;
 use crate::version::{Version, always_written};
@@ -18,7 +18,7 @@ pub enum Class {
 /// A class takes several bins, so that neighbouring lines do not queue for the same one.
 const LANES: usize = 8;
 const CLASS_BINS: usize = (Class::Rest as usize + 1) * LANES;
-const BINS: usize = 384;
+const BINS: usize = 256 + CLASS_BINS;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Role {
@@ -50,8 +50,18 @@ impl Role {
 }
 
 impl Traits {
+    /// Adds one line to its bin, and returns what it says of the version.
+    #[inline]
+    pub fn tally(self, count: u64, bins: &mut [Bin; BINS]) -> Signs {
+        let bin = &mut bins[usize::from(self.bin)];
+        bin.sum = bin.sum.wrapping_add(count);
+        bin.lines = bin.lines.wrapping_add(1);
+        self.signs
+    }
+
     pub fn of(key: &str, slot: Slot) -> Self {
-        let class = match Key::parse(key) {
+        let parsed = Key::parse(key);
+        let class = match parsed {
             Key::Instruction { table: Table::Opcode, field: Field::Kind(Kind::Executions), .. } => Class::Executions,
             Key::Instruction { table: Table::Opcode, field: Field::Pair(_), .. } => Class::Pairs,
             Key::Instruction { table: Table::Uops, field: Field::Kind(Kind::Executions), .. } => Class::UopExecutions,
@@ -59,7 +69,8 @@ impl Traits {
             _ => Class::Rest,
         };
         let shared_bin = class as usize * LANES + slot as usize % LANES;
-        let bin = always_written::KEYS.get_index_of(key).map_or(shared_bin, |index| CLASS_BINS + index);
+        let own_bin = if parsed == Key::Plain { always_written::KEYS.get_index_of(key) } else { None };
+        let bin = own_bin.map_or(shared_bin, |index| CLASS_BINS + index);
         Self { signs: Signs::of(key), bin: bin as u16, role: Role::of(key) }
     }
 }
@@ -67,19 +78,19 @@ impl Traits {
 /// Sums wrap, as the interpreter's own counters do.
 #[derive(Clone, Copy, Default)]
 pub struct Bin {
-    pub lines: u64,
+    pub lines: u32,
     pub sum: u64,
 }
 
 impl Bin {
     fn plus(self, other: Self) -> Self {
-        Self { lines: self.lines + other.lines, sum: self.sum.wrapping_add(other.sum) }
+        Self { lines: self.lines.wrapping_add(other.lines), sum: self.sum.wrapping_add(other.sum) }
     }
 }
 
 pub struct Evidence {
     pub signs: Signs,
-    bins: Box<[Bin; BINS]>,
+    pub bins: Box<[Bin; BINS]>,
 }
 
 impl Default for Evidence {
@@ -89,17 +100,6 @@ impl Default for Evidence {
 }
 
 impl Evidence {
-    pub fn add(&mut self, records: &[Record], traits: &[Traits]) {
-        let mut signs = self.signs;
-        for record in records {
-            let traits = traits[record.slot as usize];
-            signs |= traits.signs;
-            let bin = &mut self.bins[usize::from(traits.bin)];
-            *bin = bin.plus(Bin { lines: 1, sum: record.count });
-        }
-        self.signs = signs;
-    }
-
     pub fn absorb(&mut self, other: &Self) {
         self.signs |= other.signs;
         for (bin, other) in self.bins.iter_mut().zip(other.bins.iter()) {
@@ -114,9 +114,5 @@ impl Evidence {
     /// One bin for each of [`always_written::KEYS`], in order.
     pub fn always_written(&self) -> &[Bin] {
         &self.bins[CLASS_BINS..][..always_written::KEYS.len()]
-    }
-
-    pub fn key(&self, key: &str) -> Bin {
-        always_written::KEYS.get_index_of(key).map_or_else(Bin::default, |index| self.always_written()[index])
     }
 }

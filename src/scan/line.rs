@@ -22,7 +22,15 @@ pub fn split(line: &[u8]) -> Option<(&[u8], u64)> {
     (digits > 0 && !key.is_empty()).then_some((key, count))
 }
 
-pub fn trailing_digits(line: &[u8]) -> usize {
+/// What precedes the digits that end a line.
+#[cfg(target_arch = "x86_64")]
+pub fn head(line: &[u8]) -> Option<&[u8]> {
+    let line = line.strip_suffix(b"\r").unwrap_or(line);
+    let head = &line[..line.len() - trailing_digits(line)];
+    (!head.is_empty() && head.len() < line.len()).then_some(head)
+}
+
+fn trailing_digits(line: &[u8]) -> usize {
     line.iter().rev().take_while(|byte| byte.is_ascii_digit()).count()
 }
 

@@ -3,9 +3,9 @@
 //! Lines whose key has been seen before go through a vector kernel where the processor has one.
 //! Anything else takes the plain path in [`reading`], which alone decides what a line means.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 mod evidence;
+#[cfg(target_arch = "x86_64")]
+mod kernel;
 mod line;
 mod reading;
 #[cfg(test)]
@@ -14,32 +14,36 @@ mod verdict;
 
 use crate::counters::{Interner, Record, Slot};
 use evidence::Traits;
+use kernel::Kernel;
 pub use reading::{Findings, Quotes, Reading};
 pub use verdict::Damage;
 
-/// Stands in where there is no vector kernel: it cannot be made, so the plain path takes every line.
+/// Elsewhere no kernel can be made, so the plain path takes every line.
 #[cfg(not(target_arch = "x86_64"))]
-enum Kernel {}
-#[cfg(target_arch = "x86_64")]
-use avx2::Kernel;
+mod kernel {
+    pub enum Kernel {}
 
-#[cfg(not(target_arch = "x86_64"))]
-impl Kernel {
-    fn detect() -> Option<Self> {
-        None
-    }
+    impl Kernel {
+        pub fn detect(_: bool) -> Option<Self> {
+            None
+        }
 
-    fn find_line_ends(&self, _: &[u8], _: &mut Vec<u32>) {
-        match *self {}
+        pub fn read_window(&mut self, _: &[u8], _: &mut impl super::reading::PlainPath) -> Result<usize, String> {
+            match *self {}
+        }
     }
+}
 
-    fn scan(&self, _: &[u8], _: usize, _: &[u32], _: &mut Vec<Record>) -> usize {
-        match *self {}
-    }
-
-    fn learn(&mut self, _: &[u8], _: Slot) {
-        match *self {}
-    }
+/// The most that a scanner may use, if the processor has it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Vectors {
+    /// Only what memchr picks for itself.
+    None,
+    /// The kernel.
+    Avx2,
+    /// The kernel, with a faster search for line ends.
+    #[default]
+    Avx512,
 }
 
 /// What a worker keeps from one file to the next: its keys, and buffers to reuse.
@@ -48,27 +52,20 @@ pub struct Scanner {
     /// By slot.
     traits: Vec<Traits>,
     kernel: Option<Kernel>,
-    line_ends: Vec<u32>,
     records: Vec<Record>,
 }
 
-impl Default for Scanner {
-    fn default() -> Self {
-        Self { kernel: Kernel::detect(), ..Self::portable() }
-    }
-}
-
 impl Scanner {
-    /// A scanner that uses no vector kernel of ours.
-    pub fn portable() -> Self {
-        Self { keys: Interner::default(), traits: Vec::new(), kernel: None, line_ends: Vec::new(), records: Vec::new() }
+    pub fn new(vectors: Vectors) -> Self {
+        let kernel = if vectors == Vectors::None { None } else { Kernel::detect(vectors == Vectors::Avx512) };
+        Self { keys: Interner::default(), traits: Vec::new(), kernel, records: Vec::new() }
     }
 
     pub fn intern(&mut self, key: &str) -> Result<Slot, String> {
         if let Some(slot) = self.keys.get(key.as_bytes()) {
             return Ok(slot);
         }
-        let slot = self.keys.intern(key)?;
+        let slot = self.keys.add(key)?;
         self.traits.resize(self.keys.slot_count(), Traits::default());
         self.traits[slot as usize] = Traits::of(key, slot);
         Ok(slot)

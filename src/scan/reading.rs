@@ -10,9 +10,18 @@ use crate::key::{self, Key};
 use crate::limits;
 
 /// Small enough that a window's text, line ends and records stay in the fastest cache together.
-const WINDOW: usize = 8 << 10;
+pub const WINDOW: usize = 8 << 10;
 /// More unknown `name: 3` lines in a row than this are taken for counters without waiting.
 const MAX_HELD: usize = 4096;
+
+/// What the kernel needs of a reading.
+pub trait PlainPath {
+    /// Where to record recognized lines, unless the next line needs the plain path regardless.
+    fn records(&mut self) -> Option<&mut Vec<Record>>;
+    fn took(&mut self, lines: usize);
+    /// Reads one line. Returns its slot if any line with the same head would be a count for it.
+    fn line(&mut self, line: &[u8]) -> Result<Option<Slot>, String>;
+}
 
 /// Some lines: how many, and the first few with their numbers.
 #[derive(Default)]
@@ -103,7 +112,7 @@ impl<'a> Reading<'a> {
             };
             self.hold_partial(&bytes[..end]);
             let whole = std::mem::take(&mut self.partial);
-            self.plain_line(&whole)?;
+            self.line(&whole)?;
             bytes = &bytes[end + 1..];
         }
         let (mut lines, rest) = line::split_whole_lines(bytes);
@@ -120,7 +129,7 @@ impl<'a> Reading<'a> {
         let last = std::mem::take(&mut self.partial);
         let text = line::trim(&last);
         if self.may_lack_newline(text) {
-            self.plain_line(&last)?;
+            self.line(&last)?;
         } else if !text.is_empty() {
             self.findings.lines += 1;
             self.findings.unfinished = Some(excerpt(text));
@@ -163,57 +172,43 @@ impl<'a> Reading<'a> {
 
     /// Reads the lines that end in the first window of `lines`, or else one long line. Returns their length.
     fn window(&mut self, lines: &[u8]) -> Result<usize, String> {
-        let window = &lines[..lines.len().min(WINDOW)];
-        let mut ends = std::mem::take(&mut self.scanner.line_ends);
-        ends.clear();
-        match &self.scanner.kernel {
-            Some(kernel) => kernel.find_line_ends(window, &mut ends),
-            None => ends.extend(memchr::memchr_iter(b'\n', window).map(|at| at as u32)),
+        let mut start = 0;
+        if let Some(mut kernel) = self.scanner.kernel.take() {
+            let read = kernel.read_window(lines, self);
+            self.scanner.kernel = Some(kernel);
+            start = read?;
         }
-        let (mut start, mut remaining) = (0, &ends[..]);
-        while !remaining.is_empty() {
-            let fast = match &self.scanner.kernel {
-                Some(kernel) if self.gap.is_none() => kernel.scan(lines, start, remaining, &mut self.scanner.records),
-                _ => 0,
-            };
-            self.findings.lines += fast as u64;
-            let (taken, rest) = remaining.split_at(fast);
-            start = taken.last().map_or(start, |&end| end as usize + 1);
-            let Some((&end, rest)) = rest.split_first() else { break };
-            self.plain_line(&lines[start..end as usize])?;
-            (start, remaining) = (end as usize + 1, rest);
-        }
-        self.scanner.line_ends = ends;
         if start == 0 {
-            let end = memchr::memchr(b'\n', lines).unwrap_or(lines.len() - 1);
-            self.plain_line(&lines[..end])?;
-            start = end + 1;
+            for end in memchr::memchr_iter(b'\n', lines) {
+                self.line(&lines[start..end])?;
+                start = end + 1;
+                if start >= WINDOW {
+                    break;
+                }
+            }
         }
-        Ok(start)
+        // A mapped file may have changed since its last newline was seen.
+        Ok(if start == 0 { lines.len() } else { start })
     }
 
+    #[inline(never)]
     fn flush(&mut self) {
         let Scanner { records, traits, keys, .. } = &mut *self.scanner;
         self.sums.grow(keys.slot_count());
-        self.sums.add(records, self.origin, self.findings.counted);
-        self.findings.evidence.add(records, traits);
+        let (evidence, traits) = (&mut self.findings.evidence, &traits[..]);
+        let (mut signs, bins) = (evidence.signs, &mut *evidence.bins);
+        self.sums.add(records, self.origin, self.findings.counted, |record| {
+            signs |= traits[record.slot as usize].tally(record.count, bins)
+        });
+        evidence.signs = signs;
         self.findings.counted += records.len() as u64;
         let mut slots = records.iter().rev().map(|record| record.slot);
         self.landmark = slots.find(|&slot| traits[slot as usize].role == Role::Landmark).or(self.landmark);
         records.clear();
     }
 
-    fn plain_line(&mut self, raw: &[u8]) -> Outcome {
-        self.findings.lines += 1;
-        let is_long = raw.len() > line::LONG;
-        let text = line::trim(&raw[raw.len().saturating_sub(line::LONG)..]);
-        if !is_long && let Some(slot) = self.standard_line(text)? {
-            let raw = raw.strip_suffix(b"\r").unwrap_or(raw);
-            if let (Some(kernel), digits @ 1..) = (&mut self.scanner.kernel, line::trailing_digits(raw)) {
-                kernel.learn(&raw[..raw.len() - digits], slot);
-            }
-            return Ok(());
-        }
+    /// A line that is not a count for a key that CPython writes. A long one has lost its start.
+    fn unusual_line(&mut self, text: &[u8], is_long: bool) -> Outcome {
         if text.is_empty() && !is_long {
             return Ok(());
         }
@@ -304,5 +299,25 @@ impl<'a> Reading<'a> {
     fn close_gap(&mut self) -> Outcome {
         let Some(gap) = self.gap.take() else { return Ok(()) };
         gap.held.iter().try_for_each(|(_, key, count)| self.count_novel(key, *count))
+    }
+}
+
+impl PlainPath for Reading<'_> {
+    fn records(&mut self) -> Option<&mut Vec<Record>> {
+        self.gap.is_none().then_some(&mut self.scanner.records)
+    }
+
+    fn took(&mut self, lines: usize) {
+        self.findings.lines += lines as u64;
+    }
+
+    fn line(&mut self, line: &[u8]) -> Result<Option<Slot>, String> {
+        self.findings.lines += 1;
+        let is_long = line.len() > line::LONG;
+        let text = line::trim(&line[line.len().saturating_sub(line::LONG)..]);
+        match if is_long { None } else { self.standard_line(text)? } {
+            None => self.unusual_line(text, is_long).map(|()| None),
+            slot => Ok(slot),
+        }
     }
 }

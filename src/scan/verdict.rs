@@ -5,7 +5,7 @@ use std::fmt;
 use super::Findings;
 use super::evidence::Class;
 use crate::version::Version;
-use crate::version::always_written::{self, Build, KEYS};
+use crate::version::always_written::{self, CHECKED, KEYS};
 use crate::version::detect::{Signs, Versions};
 
 /// The shortest whole dump has more standard lines than this.
@@ -64,14 +64,14 @@ impl Findings {
 
     pub fn verdict(&self) -> Verdict {
         let signs = self.evidence.signs;
-        let dumps = self.evidence.key(always_written::FIRST_KEY).lines;
+        let dumps = self.evidence.always_written()[CHECKED.first_key].lines;
         let mixes_numbered = signs.marks_like_both_numbered_versions()
-            && self.evidence.key(always_written::FIRST_CALL_KIND).lines < dumps;
+            && self.evidence.always_written()[CHECKED.first_call_kind].lines < dumps;
         let versions = if mixes_numbered { Versions::default() } else { signs.candidates() };
         Verdict {
             signs,
             versions,
-            dumps: dumps.max(1),
+            dumps: dumps.max(1).into(),
             damage: signs.version().and_then(|version| self.damage(version)),
         }
     }
@@ -96,22 +96,23 @@ impl Findings {
     /// Each uop is counted once by name, and is the second of a pair unless it starts a trace.
     /// Machine-code JIT builds write no pairs, and how 3.15 counts them is unconfirmed.
     fn lacks_uops(&self, version: Version) -> bool {
-        let total = self.evidence.key(always_written::UOPS_EXECUTED).sum;
-        let traces = self.evidence.key(always_written::TRACES_EXECUTED).sum;
+        let total = self.evidence.always_written()[CHECKED.uops_executed].sum;
+        let traces = self.evidence.always_written()[CHECKED.traces_executed].sum;
         let pairs = self.evidence.class(Class::UopPairs);
         self.evidence.class(Class::UopExecutions).sum < total
             || version <= Version::V3_14 && pairs.lines > 0 && pairs.sum.wrapping_add(traces) < total
     }
 
     fn missing_keys(&self, version: Version) -> Vec<usize> {
-        let dumps = self.evidence.key(version.closing_key()).lines;
-        let expected = || {
-            let keys = KEYS.values().zip(self.evidence.always_written()).enumerate();
-            keys.filter(|(_, (written, _))| written.by(version))
-                .map(|(index, (written, bin))| (index, written.build, bin.lines))
-        };
-        let tier2_dumps = expected().filter(|(_, build, _)| *build == Build::Tier2).map(|(.., lines)| lines).max();
-        let due = |build| if build == Build::Tier2 { dumps.min(tier2_dumps.unwrap_or(0)) } else { dumps };
-        expected().filter(|(_, build, lines)| *lines < due(*build)).map(|(index, ..)| index).collect()
+        let dumps = self.evidence.always_written()[CHECKED.first_key].lines.max(1);
+        let bins = self.evidence.always_written();
+        let [core, tier2] = always_written::positions(version);
+        // A build either writes all of the tier 2 keys or none.
+        let tier2_dumps = tier2.iter().map(|&at| bins[at].lines).max().unwrap_or(0).min(dumps);
+        let mut missing = Vec::new();
+        for (positions, due) in [(core, dumps), (tier2, tier2_dumps)] {
+            missing.extend(positions.iter().filter(|&&at| bins[at].lines < due));
+        }
+        missing
     }
 }

@@ -13,14 +13,14 @@ pub const UOPS_EXECUTED: &str = "Optimization uops executed";
 pub const TRACES_EXECUTED: &str = "Optimization traces executed";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Build {
+enum Build {
     Any,
     Tier2,
 }
 
 pub struct Written {
     minors: RangeInclusive<u8>,
-    pub build: Build,
+    build: Build,
 }
 
 impl Written {
@@ -95,6 +95,34 @@ pub static KEYS: LazyLock<IndexMap<String, Written, ahash::RandomState>> = LazyL
     });
     keys.collect()
 });
+
+/// Where in [`KEYS`] the keys are that the checks of every file look at.
+pub struct Checked {
+    pub first_key: usize,
+    pub first_call_kind: usize,
+    pub uops_executed: usize,
+    pub traces_executed: usize,
+}
+
+pub static CHECKED: LazyLock<Checked> = LazyLock::new(|| {
+    let at = |key| KEYS.get_index_of(key).expect("the key is in GROUPS");
+    Checked {
+        first_key: at(FIRST_KEY),
+        first_call_kind: at(FIRST_CALL_KIND),
+        uops_executed: at(UOPS_EXECUTED),
+        traces_executed: at(TRACES_EXECUTED),
+    }
+});
+
+/// Where in [`KEYS`] a version's keys are: those of every build, and those of tier 2 builds.
+pub fn positions(version: Version) -> &'static [Vec<usize>; 2] {
+    static POSITIONS: LazyLock<Vec<[Vec<usize>; 2]>> = LazyLock::new(|| {
+        let of =
+            |version, build| (0..KEYS.len()).filter(|&at| KEYS[at].by(version) && KEYS[at].build == build).collect();
+        Version::known().map(|version| [of(version, Build::Any), of(version, Build::Tier2)]).collect()
+    });
+    &POSITIONS[version.index()]
+}
 
 fn expand(pattern: &str) -> Vec<String> {
     let (placeholder, values): (_, Vec<u32>) = match pattern {
