@@ -117,8 +117,10 @@ def series(ghc: Path, folder: str) -> None:
 
 
 def variant(path: Path) -> None:
-    done = run(PYSTATS, "series", path, "--strict", status=2 if path.name == "one-line.rts" else 0)
-    assert "--machine-readable" in done.stderr or done.stdout
+    causes = {"one-line": "--machine-readable", "delayed": "not counted", "not-counted-group": "not counted"}
+    cause = causes.get(path.name.partition(".")[0])
+    done = run(PYSTATS, "series", path, "--strict", status=2 if cause else 0)
+    assert cause in done.stderr if cause else done.stdout
 
 
 def cases(work: Path) -> Iterator[Case]:

@@ -1,5 +1,7 @@
 //! The grammar of counter keys.
 
+use std::borrow::Cow;
+
 use crate::diagnostics::excerpt;
 use crate::limits;
 
@@ -130,6 +132,14 @@ fn is_word(text: &str) -> bool {
 /// Whether `line` starts as an instruction key does.
 pub fn starts_like_instruction(line: &[u8]) -> bool {
     TABLES.iter().any(|(prefix, _)| line.starts_with(prefix.as_bytes()))
+}
+
+/// Early tier 2 builds left the underscore off some uop names, and the scripts put it back.
+pub fn with_uop_underscore(key: &str) -> Cow<'_, str> {
+    match key.strip_prefix("uops[") {
+        Some(rest) if !rest.starts_with('_') => format!("uops[_{rest}").into(),
+        _ => key.into(),
+    }
 }
 
 /// Splits `stem[subscript]`.

@@ -10,9 +10,17 @@ use crate::diagnostics::Error;
 use crate::input::{ReadOptions, saved};
 use crate::render::{markdown, page};
 pub use crate::scan::Vectors;
-use crate::scan::{Reading, Scanner};
+use crate::scan::{Damage, Reading, Scanner};
 use crate::series::{Request, Series};
 use crate::version::checkout::Checkout;
+
+/// What scanning a file found, sums aside.
+#[derive(Debug, PartialEq)]
+pub struct Summary {
+    lines: [u64; 3],
+    is_dump: bool,
+    damage: Option<Damage>,
+}
 
 /// One worker's scanner and sums.
 pub struct Worker {
@@ -26,22 +34,14 @@ impl Worker {
         Self { scanner: Scanner::new(vectors), sums: Sums::default(), entries: Vec::new() }
     }
 
-    /// Scans one file's pieces. Returns a summary of all that was found in it, sums aside.
-    pub fn scan<'a>(
-        &mut self,
-        pieces: impl IntoIterator<Item = &'a [u8]>,
-    ) -> Result<impl std::fmt::Debug + PartialEq + 'static, String> {
+    /// Scans one file's pieces.
+    pub fn scan<'a>(&mut self, pieces: impl IntoIterator<Item = &'a [u8]>) -> Result<Summary, String> {
         let origin = Arc::new(Origin::default());
         let mut reading = Reading::new(&mut self.scanner, &mut self.sums, &origin);
         pieces.into_iter().try_for_each(|piece| reading.feed(piece))?;
         let findings = reading.finish()?;
-        Ok((
-            findings.lines,
-            findings.bad_lines.count,
-            findings.program_output.count,
-            findings.is_dump(),
-            findings.verdict().damage,
-        ))
+        let lines = [findings.lines, findings.bad_lines.count, findings.program_output.count];
+        Ok(Summary { lines, is_dump: findings.is_dump(), damage: findings.verdict().damage })
     }
 
     /// Makes the sums ready for [`reduce`].

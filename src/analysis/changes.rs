@@ -6,7 +6,7 @@ use super::gate::Verdict;
 use super::movers::{Group, Mover, movers};
 use super::pairing::{Caveat, Pairing};
 use super::{Contribution, contributions, fraction, leading};
-use crate::document::{Block, Cell, Document, Notation, Row, left, right, section, table};
+use crate::document::{Block, Cell, Column, Document, Notation, Row, left, right, section, table};
 use crate::metrics::{HEADLINE, Metric};
 use crate::report;
 use crate::run::Run;
@@ -16,6 +16,8 @@ const SCREEN_LINES: usize = 80;
 const MOST_ROWS_ON_SCREEN: usize = 6;
 const FAILURES_ON_SCREEN: usize = 6;
 const ROWS_ON_PAGE: usize = 15;
+/// The smallest change that is not printed as 0.0%.
+const SHOWS_AS_NONZERO: f64 = 0.0005;
 
 #[derive(Serialize)]
 pub struct Side {
@@ -99,14 +101,16 @@ impl Changes {
 
     fn mover_tables(&self, rows: usize) -> Vec<Block> {
         let groups = self.movers.chunk_by(|one, other| one.group == other.group);
-        groups.map(|movers| self.mover_table(&movers[..rows.min(movers.len())])).collect()
+        let shown =
+            groups.map(|movers| movers.iter().filter(|mover| is_worth_a_row(mover)).take(rows).collect::<Vec<_>>());
+        shown.filter(|movers| !movers.is_empty()).map(|movers| self.mover_table(&movers)).collect()
     }
 
     fn document(&self, rows: usize, failures: usize) -> Document {
         let caveats = Block::List(self.caveats.iter().map(|caveat| caveat.message.clone()).collect());
         let mut movers = self.mover_tables(rows);
         if movers.is_empty() {
-            movers.push(Block::Explanation("Nothing moved by more than the spread between processes."));
+            movers.push(Block::Explanation("Nothing moved noticeably beyond the spread between processes."));
         }
         let blocks = [
             (!self.caveats.is_empty()).then(|| section("Caveats", "", vec![caveats])),
@@ -132,14 +136,9 @@ impl Changes {
                         ],
                         false => count_cells(one.base.unwrap_or(0.0), one.head.unwrap_or(0.0)),
                     };
-                    vec![
-                        Cell::text(&*one.metric),
-                        base,
-                        head,
-                        change,
-                        Cell::change(one.geometric_mean),
-                        leading(&one.benchmarks),
-                    ]
+                    let has_moved = one.change.is_none_or(|change| change.abs() >= SHOWS_AS_NONZERO);
+                    let drivers = if has_moved { leading(&one.benchmarks) } else { Cell::Blank };
+                    vec![Cell::text(&*one.metric), base, head, change, Cell::change(one.geometric_mean), drivers]
                 },
             );
         let columns = vec![
@@ -153,7 +152,7 @@ impl Changes {
         self.table_without_benchmark_columns(columns, rows, 2)
     }
 
-    fn mover_table(&self, movers: &[Mover]) -> Block {
+    fn mover_table(&self, movers: &[&Mover]) -> Block {
         let (title, effect) = match movers.first().map(|mover| mover.group) {
             Some(Group::Family) => ("Family", "Executions"),
             Some(Group::HitRate) => ("Hit rate", "Hits"),
@@ -199,7 +198,7 @@ impl Changes {
     /// Drops the last `count` columns if there are no benchmarks to fill them.
     fn table_without_benchmark_columns(
         &self,
-        mut columns: Vec<crate::document::Column>,
+        mut columns: Vec<Column>,
         rows: impl Iterator<Item = Row>,
         count: usize,
     ) -> Block {
@@ -207,6 +206,12 @@ impl Changes {
         columns.truncate(kept);
         table(columns, rows.map(|row| row.into_iter().take(kept).collect()))
     }
+}
+
+/// JSON has the rest. Side counters such as reference counts drift a little with any change.
+fn is_worth_a_row(mover: &Mover) -> bool {
+    let least = if mover.group == Group::Counter { 0.01 } else { SHOWS_AS_NONZERO };
+    mover.change.is_none_or(|change| change.abs() >= least)
 }
 
 fn count_cells(base: f64, head: f64) -> [Cell; 3] {

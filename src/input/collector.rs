@@ -128,10 +128,11 @@ impl<'a> Collector<'a> {
 
     /// The script's JSON has its file count after the first file's keys, so it is summed like one more key.
     fn count_file(&mut self, origin: &Arc<Origin>) -> Outcome {
+        const AFTER_EVERY_LINE: u64 = 1 << 63;
         self.enter_folder_of(origin);
         let slot = self.scanner.intern(key::FILE_COUNT).map_err(|cause| refused(origin, cause))?;
         self.sums.grow(self.scanner.keys().slot_count());
-        self.sums.add(&[Record { slot, count: 1 }], origin, u64::MAX - 1, |_| {});
+        self.sums.add(&[Record { slot, count: 1 }], origin, AFTER_EVERY_LINE, |_| {});
         Ok(())
     }
 

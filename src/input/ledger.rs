@@ -41,6 +41,7 @@ pub struct Ledger {
     pub saved: Vec<(Arc<Origin>, Saved)>,
     events: Vec<(Arc<Origin>, Event)>,
     signs: Signs,
+    most_markers: u64,
     /// The first file that could be from each set of versions.
     versions: BTreeMap<Versions, Arc<Origin>>,
     skipped: u64,
@@ -55,6 +56,7 @@ impl Ledger {
         let verdict = findings.verdict();
         self.dumps += 1;
         self.signs |= verdict.signs;
+        self.most_markers = self.most_markers.max(verdict.markers_per_dump);
         self.saw_versions(verdict.versions, origin);
         let events = [
             verdict.damage.map(Event::Damaged),
@@ -109,6 +111,7 @@ impl Ledger {
     pub fn absorb(&mut self, other: Ledger) {
         self.dumps += other.dumps;
         self.signs |= other.signs;
+        self.most_markers = self.most_markers.max(other.most_markers);
         self.skipped += other.skipped;
         self.saved.extend(other.saved);
         self.events.extend(other.events);
@@ -146,6 +149,7 @@ impl Ledger {
             Event::Damaged(Damage::KeysMissing(keys)) => {
                 !(several && keys.len() <= MAX_KEYS_A_BUILD_DROPS && keys.iter().all(nowhere))
             }
+            Event::Damaged(Damage::MarkersMissing(markers)) => !(several && *markers == self.most_markers),
             _ => true,
         });
     }

@@ -10,6 +10,7 @@ use crate::version::{Version, always_written};
 pub enum Class {
     Executions,
     Pairs,
+    Markers,
     UopExecutions,
     UopPairs,
     Rest,
@@ -63,6 +64,7 @@ impl Traits {
         let parsed = Key::parse(key);
         let class = match parsed {
             Key::Instruction { table: Table::Opcode, field: Field::Kind(Kind::Executions), .. } => Class::Executions,
+            Key::Instruction { table: Table::Opcode, field: Field::Kind(Kind::Specializable), .. } => Class::Markers,
             Key::Instruction { table: Table::Opcode, field: Field::Pair(_), .. } => Class::Pairs,
             Key::Instruction { table: Table::Uops, field: Field::Kind(Kind::Executions), .. } => Class::UopExecutions,
             Key::Instruction { table: Table::UopPairs, field: Field::Pair(_), .. } => Class::UopPairs,

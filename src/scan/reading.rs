@@ -242,7 +242,7 @@ impl<'a> Reading<'a> {
             Some(slot) if self.scanner.traits[slot as usize].role != Role::Novel => slot,
             Some(_) => return Ok(None),
             None => match line::key_text(key).filter(|key| Role::of(key) != Role::Novel) {
-                Some(key) => self.scanner.intern(key)?,
+                Some(key) => self.scanner.intern(&key::with_uop_underscore(key))?,
                 None => return Ok(None),
             },
         };

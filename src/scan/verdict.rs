@@ -20,6 +20,8 @@ pub enum Damage {
         pairs: u64,
     },
     UopsMissing,
+    /// Fewer `specializable` lines than usual: this many for each dump.
+    MarkersMissing(u64),
     /// Positions in [`KEYS`].
     KeysMissing(Vec<usize>),
 }
@@ -33,6 +35,12 @@ impl fmt::Display for Damage {
                 write!(f, "has a hole: its executions add up to {executions}, but its pairs to {pairs}")
             }
             Damage::UopsMissing => write!(f, "has a hole: its uop lines add up to less than its own total"),
+            Damage::MarkersMissing(_) => {
+                write!(
+                    f,
+                    "has a hole: it lacks some 'specializable' lines (or it is from a development build: see --cpython)"
+                )
+            }
             Damage::KeysMissing(missing) => {
                 let keys = missing.iter().filter_map(|&index| KEYS.get_index(index)).map(|(key, _)| format!("'{key}'"));
                 write!(f, "has a hole: it lacks {}, which every dump has", crate::diagnostics::first_few(keys, 1))
@@ -47,6 +55,7 @@ pub struct Verdict {
     pub versions: Versions,
     /// A capture of stderr, or a concatenation, holds the dumps of several processes.
     pub dumps: u64,
+    pub markers_per_dump: u64,
     pub damage: Option<Damage>,
 }
 
@@ -71,7 +80,8 @@ impl Findings {
         Verdict {
             signs,
             versions,
-            dumps: dumps.max(1).into(),
+            dumps: self.dumps().into(),
+            markers_per_dump: self.markers_per_dump(),
             damage: signs.version().and_then(|version| self.damage(version)),
         }
     }
@@ -90,7 +100,18 @@ impl Findings {
         if self.lacks_uops(version) {
             return Some(Damage::UopsMissing);
         }
-        Some(self.missing_keys(version)).filter(|missing| !missing.is_empty()).map(Damage::KeysMissing)
+        let missing = Some(self.missing_keys(version)).filter(|missing| !missing.is_empty()).map(Damage::KeysMissing);
+        // An opcode's executions and pairs often balance, so a hole that takes whole opcodes shows only here.
+        let markers = Some(self.markers_per_dump()).filter(|markers| *markers < version.marker_lines());
+        missing.or(markers.map(Damage::MarkersMissing))
+    }
+
+    fn dumps(&self) -> u32 {
+        self.evidence.always_written()[CHECKED.first_key].lines.max(1)
+    }
+
+    fn markers_per_dump(&self) -> u64 {
+        self.evidence.class(Class::Markers).sum / u64::from(self.dumps())
     }
 
     /// Each uop is counted once by name, and is the second of a pair unless it starts a trace.
@@ -104,7 +125,7 @@ impl Findings {
     }
 
     fn missing_keys(&self, version: Version) -> Vec<usize> {
-        let dumps = self.evidence.always_written()[CHECKED.first_key].lines.max(1);
+        let dumps = self.dumps();
         let bins = self.evidence.always_written();
         let [core, tier2] = always_written::positions(version);
         // A build either writes all of the tier 2 keys or none.

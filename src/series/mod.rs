@@ -82,11 +82,10 @@ impl Series {
     pub fn load(request: &Request, options: &ReadOptions) -> Result<Self> {
         let mut diagnostics = Vec::new();
         let places = steps::find(request.inputs, &mut diagnostics)?;
-        let read = |place| measure::measure(place, &request.selection, options);
         // With a step for each thread, a step that also spread out would hold its run while it took on others.
         let alone = ReadOptions { jobs: Some(1), ..options.clone() };
         let measured: Vec<Result<_>> = match places.len() < rayon::current_num_threads() {
-            true => places.iter().map(read).collect(),
+            true => places.iter().map(|place| measure::measure(place, &request.selection, options)).collect(),
             false => places.par_iter().map(|place| measure::measure(place, &request.selection, &alone)).collect(),
         };
         let mut measured = measured.into_iter().collect::<Result<Vec<(Step, Measured)>>>()?;
@@ -109,7 +108,21 @@ impl Series {
         let damaged = steps.iter().zip(&measured).find(|(_, step)| step.is_damaged).map(|(step, _)| step.input.clone());
 
         let baseline = find_baseline(request.baseline, &steps)?;
-        let series = lines(&steps, measured, baseline);
+        let (series, unmeasured): (Vec<Line>, Vec<Line>) = lines(&steps, measured, baseline)
+            .into_iter()
+            .partition(|line| line.points.iter().any(|point| point.samples > 0));
+        let unmeasured: IndexSet<&String> = unmeasured.iter().map(|line| &line.metric).collect();
+        let cause = format!(
+            "no step has a value for {} (not counted, not supported, or a share of nothing)",
+            first_few(&unmeasured, 5)
+        );
+        let first_input = request.inputs.first().map(|input| input.display().to_string()).unwrap_or_default();
+        match (series.is_empty(), unmeasured.is_empty()) {
+            (true, true) => return Err(Error::new("no measurement has both a chosen metric and a chosen variant")),
+            (true, false) => return Err(Error::in_file(first_input, cause)),
+            (false, false) => diagnostics.push(Diagnostic::new(Severity::Note, first_input, cause)),
+            (false, true) => {}
+        }
         Ok(Self {
             baseline: steps[baseline].n,
             largest_steps: jumps(&steps, &series),

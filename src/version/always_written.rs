@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::Version;
 
 pub const FIRST_KEY: &str = "Calls to PyEval_EvalDefault";
-pub const FIRST_CALL_KIND: &str = "Calls via PyEval_EvalFrame[0]";
+const FIRST_CALL_KIND: &str = "Calls via PyEval_EvalFrame[0]";
 pub const UOPS_EXECUTED: &str = "Optimization uops executed";
 pub const TRACES_EXECUTED: &str = "Optimization traces executed";
 

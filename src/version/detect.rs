@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{BitOr, BitOrAssign};
 
-use super::{Version, always_written};
+use super::Version;
 use crate::key::{self, Field, Key, Kind, Table};
 
 /// A set of the known versions.
@@ -58,13 +58,15 @@ impl Signs {
                     only(&Version::numbers_opcodes)
                         | unlikely(|version| is_marker && version.markers().contains(&number))
                 }
-                None if field == Field::Kind(Kind::Executions) => {
-                    only(&|version| !version.numbers_opcodes()) | unlikely_name(name)
+                None => {
+                    let telling_name = if let Field::Pair(successor) = field { successor } else { name };
+                    only(&|version| !version.numbers_opcodes()) | unlikely_name(telling_name)
                 }
-                None => only(&|version| !version.numbers_opcodes()),
             },
             _ => match key {
-                always_written::FIRST_CALL_KIND | "Object method cache dunder misses" => only(&|v| v >= Version::V3_12),
+                _ if key.starts_with("Calls via ") || key.starts_with("Object method cache") => {
+                    only(&|version| version >= Version::V3_12)
+                }
                 "Object increfs" => only(&|version| version <= Version::V3_13),
                 "Object mortal increfs" => only(&|version| version >= Version::V3_14),
                 "Object allocations" => REACHED_OBJECTS,

@@ -26,6 +26,8 @@ struct Release {
     closing_key: &'static str,
     /// The opcodes that real dumps mark specializable, where opcodes are written as numbers.
     markers: &'static [u32],
+    /// How many `specializable` lines a whole dump has, at least.
+    marker_lines: u64,
 }
 
 const RARE_EVENT_LAST: &str = "Rare event (watched_globals_modification)";
@@ -36,16 +38,36 @@ const RELEASES: [Release; 5] = [
         tables: include_str!("data/3.11.json"),
         closing_key: "Object materialize dict (str subclass)",
         markers: &[25, 60, 92, 93, 95, 106, 107, 116, 122, 160, 166, 171],
+        marker_lines: 12,
     },
     Release {
         minor: 12,
         tables: include_str!("data/3.12.json"),
         closing_key: "Object method cache dunder misses",
         markers: &[25, 26, 27, 60, 92, 93, 95, 106, 107, 116, 122, 123, 141, 171],
+        marker_lines: 16,
     },
-    Release { minor: 13, tables: include_str!("data/3.13.json"), closing_key: RARE_EVENT_LAST, markers: &[] },
-    Release { minor: 14, tables: include_str!("data/3.14.json"), closing_key: RARE_EVENT_LAST, markers: &[] },
-    Release { minor: 15, tables: include_str!("data/3.15.json"), closing_key: RARE_EVENT_LAST, markers: &[] },
+    Release {
+        minor: 13,
+        tables: include_str!("data/3.13.json"),
+        closing_key: RARE_EVENT_LAST,
+        markers: &[],
+        marker_lines: 20,
+    },
+    Release {
+        minor: 14,
+        tables: include_str!("data/3.14.json"),
+        closing_key: RARE_EVENT_LAST,
+        markers: &[],
+        marker_lines: 17,
+    },
+    Release {
+        minor: 15,
+        tables: include_str!("data/3.15.json"),
+        closing_key: RARE_EVENT_LAST,
+        markers: &[],
+        marker_lines: 17,
+    },
 ];
 
 impl Version {
@@ -75,6 +97,10 @@ impl Version {
 
     pub(crate) fn markers(self) -> &'static [u32] {
         RELEASES[self.index()].markers
+    }
+
+    pub(crate) fn marker_lines(self) -> u64 {
+        RELEASES[self.index()].marker_lines
     }
 
     pub(crate) fn numbers_opcodes(self) -> bool {

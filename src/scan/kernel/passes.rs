@@ -59,8 +59,7 @@ impl<'a> Lines<'a> {
         for at in groups() {
             // SAFETY: `at + GROUP <= count`, and the caller vouches for the bytes before each line's end.
             unsafe {
-                let (four_counts, four_lengths) =
-                    parse_counts(bytes, &*starts.as_ptr().add(at).cast(), is_crlf);
+                let (four_counts, four_lengths) = parse_counts(bytes, &*starts.as_ptr().add(at).cast(), is_crlf);
                 _mm256_storeu_si256(counts.as_mut_ptr().add(at).cast(), four_counts);
                 _mm_storeu_si128(lengths.as_mut_ptr().add(at).cast(), four_lengths);
             }

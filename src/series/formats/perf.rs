@@ -72,7 +72,13 @@ fn row(line: u64, text: &str) -> Result<Option<Row>, Refusal> {
         return json_row(line, text);
     }
     let plain = text.replace("<not supported>", MISSING).replace("<not counted>", MISSING);
-    let plain = plain.trim_start_matches(' ');
+    // Only the time of an interval is padded; other leading spaces are separators.
+    let starts_with_time = plain
+        .trim_start()
+        .split(|c: char| !c.is_ascii_digit() && c != '.')
+        .next()
+        .is_some_and(|time| has_decimals(time, 9));
+    let plain = if starts_with_time { plain.trim_start() } else { &plain };
     let after_first = plain.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '.');
     let guesses = after_first.char_indices().take(4).map(|(at, letter)| &after_first[..at + letter.len_utf8()]);
     let separators: Vec<&str> =
