@@ -104,7 +104,11 @@ def answers(work: Path) -> None:
     dates = ["05-21", "05-28", "06-04"]
     for base, head in [(base, head) for base in dates for head in dates]:
         run(PYSTATS, "changes", published(base), published(head), "--check")
-    assert [step["commit"] for step in ask("series", *map(published, dates))["steps"]] == ["99b6418", "3a5be87", "eaff9c3"]
+    assert [step["commit"] for step in ask("series", *map(published, dates))["steps"]] == [
+        "99b6418",
+        "3a5be87",
+        "eaff9c3",
+    ]
 
 
 def series(ghc: Path, folder: str) -> None:

@@ -39,6 +39,13 @@ fn contributions<'a>(amounts: impl IntoIterator<Item = (&'a str, f64)>) -> Vec<C
 /// `scimark 37.4%, pyflate 26.5%, nbody 22.4%`.
 fn leading(contributions: &[Contribution]) -> Cell {
     let named = contributions.iter().take(3).filter(|one| one.share >= 0.0005);
+    // Shares of a total that nearly cancels run to thousands of percent, and tell nothing.
+    if contributions.first().is_some_and(|first| first.share > 3.0) {
+        return Cell::text(format!(
+            "{} (mostly offset by others)",
+            named.map(|one| &*one.benchmark).collect::<Vec<_>>().join(", ")
+        ));
+    }
     Cell::text(
         named.map(|one| format!("{} {}", one.benchmark, Cell::percent(Some(one.share)))).collect::<Vec<_>>().join(", "),
     )

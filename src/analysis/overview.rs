@@ -13,9 +13,9 @@ use crate::document::{Bar, Bars, Block, Cell, Document, Row, Section, left, righ
 use crate::key::Kind;
 use crate::metrics::{HEADLINE, Metric, Value};
 use crate::report::{self, Fidelity, Report, benchmark_reference, family_reference, opcode_reference};
-use crate::run::Run;
+use crate::run::{Family, Instruction, Run};
 
-const BARS: usize = 17;
+const OPCODES_CHARTED: usize = 20;
 /// Keeps a page of a hundred benchmarks near a megabyte.
 const OPCODES_PER_BENCHMARK: usize = 40;
 const FAILURE_KINDS_PER_BENCHMARK: usize = 10;
@@ -113,13 +113,13 @@ fn headline(run: &Run) -> Block {
     Block::Figures(HEADLINE.iter().map(|metric| (metric.to_string(), metric_cell(metric, run))).collect())
 }
 
-fn busiest_opcodes(run: &Run) -> Vec<&crate::run::Instruction> {
+fn busiest_opcodes(run: &Run) -> Vec<&Instruction> {
     let mut opcodes: Vec<_> = run.opcodes().iter().filter(|opcode| opcode.count(Kind::Executions) > 0).collect();
     opcodes.sort_by_key(|opcode| Reverse(opcode.count(Kind::Executions)));
     opcodes
 }
 
-fn busiest_families(run: &Run) -> Vec<(&str, crate::run::Family)> {
+fn busiest_families(run: &Run) -> Vec<(&str, Family)> {
     let families = run.specializable_names().into_iter().map(|name| (name, run.family(name)));
     let mut families: Vec<_> = families.filter(|(_, family)| family.executions() > 0).collect();
     families.sort_by_key(|(_, family)| Reverse(family.executions()));
@@ -135,9 +135,9 @@ fn charts(run: &Run) -> Block {
     };
     let opcodes = busiest_opcodes(run)
         .into_iter()
-        .take(BARS)
+        .take(OPCODES_CHARTED)
         .map(|opcode| share_bar(opcode_reference(&opcode.name.text), opcode.count(Kind::Executions), total));
-    let families = busiest_families(run).into_iter().take(BARS).map(|(name, family)| {
+    let families = busiest_families(run).into_iter().map(|(name, family)| {
         let values =
             [family.hits, family.misses, family.generic].map(|count| count as f64 / family.executions() as f64);
         Bar { label: family_reference(name), values: values.to_vec(), figure: Cell::percent(family.hit_rate()) }
@@ -150,9 +150,10 @@ fn charts(run: &Run) -> Block {
             bars: families.collect(),
         },
     ];
-    charts.extend(report::HISTOGRAMS.iter().map(|(name, ..)| {
-        let buckets = report::histogram(run, name, true);
-        let total = buckets.iter().map(|(_, count)| *count as f64).sum();
+    charts.extend(report::HISTOGRAMS.iter().map(|(name, total, _)| {
+        let (mut buckets, total) = (report::histogram(run, name, true), run.counters().count(total) as f64);
+        // The table has the long tail that would draw as nothing.
+        while buckets.pop_if(|(_, count)| (*count as f64) < total / 2000.0).is_some() {}
         let bars = buckets.into_iter().map(|(bound, count)| share_bar(Cell::AtMost(bound), count, total));
         Bars { title: format!("{name}, in uops"), legend: Vec::new(), bars: bars.collect() }
     }));

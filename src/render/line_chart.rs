@@ -5,12 +5,12 @@ use super::shortened;
 use crate::document::{Cell, Lines, Notation};
 
 const WIDTH: f64 = 1100.0;
-const HEIGHT: f64 = 560.0;
 const LEFT: f64 = 130.0;
 const RIGHT: f64 = 780.0;
 const TOP: f64 = 48.0;
 const BOTTOM: f64 = 410.0;
 const MOST_X_LABELS: usize = 24;
+const X_LABEL_LETTERS: usize = 28;
 const MOST_MARKERS: usize = 60;
 /// Told apart on light and dark grounds; the dashes help where colour does not.
 const COLOURS: [&str; 5] = ["#2f7ed8", "#e8710a", "#1e9e6a", "#d0457f", "#8b6bd1"];
@@ -69,8 +69,11 @@ fn rule(class: &str, colour: &str, [x1, y1, x2, y2]: [f64; 4]) -> String {
 pub fn render(chart: &Lines) -> String {
     let axis = Axis::spanning(chart.lines.iter().flat_map(|(_, values)| values.iter().flatten().copied()));
     let x = |at: usize| LEFT + (at as f64 + 0.5) / chart.x_labels.len() as f64 * (RIGHT - LEFT);
+    let longest_label =
+        chart.x_labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).min(X_LABEL_LETTERS);
+    let height = BOTTOM + 32.0 + 4.5 * longest_label as f64;
     let mut svg = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"lines\" width=\"{WIDTH}\" height=\"{HEIGHT}\" viewBox=\"0 0 {WIDTH} {HEIGHT}\" \
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"lines\" width=\"{WIDTH}\" height=\"{height}\" viewBox=\"0 0 {WIDTH} {height}\" \
          font-family=\"sans-serif\" font-size=\"12\" role=\"img\">\n<title>{}</title>\n\
          <rect class=\"ground\" fill=\"#fff\" width=\"100%\" height=\"100%\"/>\n",
         html(&chart.title)
@@ -85,7 +88,7 @@ pub fn render(chart: &Lines) -> String {
     for (at, label) in chart.x_labels.iter().enumerate().step_by(chart.x_labels.len().div_ceil(MOST_X_LABELS).max(1)) {
         svg += &rule("axis", "#6a737d", [x(at), BOTTOM, x(at), BOTTOM + 5.0]);
         let slanted = format!("text-anchor=\"end\" transform=\"rotate(-40 {:.1} {})\"", x(at), BOTTOM + 16.0);
-        svg += &text(x(at), BOTTOM + 16.0, &slanted, &shortened(label, 28));
+        svg += &text(x(at), BOTTOM + 16.0, &slanted, &shortened(label, X_LABEL_LETTERS));
     }
     svg += &rule("axis", "#6a737d", [LEFT, TOP, LEFT, BOTTOM]);
     svg += &rule("axis", "#6a737d", [LEFT, BOTTOM, RIGHT, BOTTOM]);

@@ -1,7 +1,7 @@
 //! A series as a document and a chart.
 
 use super::{Line, Point, Series, Step};
-use crate::document::{Block, Cell, Document, Lines, Notation, left, right, section, table};
+use crate::document::{Block, Cell, Column, Document, Lines, Notation, Row, left, right, section, table};
 
 const JUMPS_SHOWN: usize = 10;
 /// More lines than this cannot be told apart.
@@ -22,7 +22,7 @@ impl Series {
                 vec![self.jump_table(), Block::Lines(self.chart(absolute))],
             ),
             section(values, "", vec![self.value_table(absolute), Block::Explanation(spread)]),
-            section("Commits", "", vec![table([right("n"), left("Commit"), left("Subject")], commits)]),
+            section("Commits", "", vec![self.with_subjects(vec![right("n"), left("Commit")], commits)]),
         ];
         Document { title: format!("A series of {}", crate::diagnostics::counted(self.steps.len(), "step")), blocks }
     }
@@ -46,18 +46,24 @@ impl Series {
                 subject(jump.subject.as_deref()),
             ]
         });
-        table(
-            [
+        self.with_subjects(
+            vec![
                 left("Metric"),
                 left("Variant"),
                 right("Change"),
-                right("Range"),
+                right("Range of repeats"),
                 right("n"),
                 left("Commit"),
-                left("Subject"),
             ],
             rows,
         )
+    }
+
+    /// A table whose rows end in a subject, which is shown if any step has one.
+    fn with_subjects(&self, mut columns: Vec<Column>, rows: impl Iterator<Item = Row>) -> Block {
+        columns.extend(self.steps.iter().any(|step| step.subject.is_some()).then(|| left("Subject")));
+        let kept = columns.len();
+        table(columns, rows.map(|row| row.into_iter().take(kept).collect()))
     }
 
     fn value_table(&self, absolute: bool) -> Block {
