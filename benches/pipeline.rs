@@ -40,7 +40,7 @@ fn aggregate(criterion: &mut Criterion) {
     const TOTAL_BYTES: usize = 128 << 20;
     let (dumps, mut group) = (dumps(), criterion.benchmark_group("aggregate"));
     group.sample_size(20);
-    for dumps_per_file in [1, 8, 32, 128, 1024] {
+    for dumps_per_file in [1, 8, 32, 96, 1024] {
         let text = dumps.iter().cycle().take(dumps_per_file).flatten().copied().collect::<Vec<u8>>();
         let (folder, files) = (tempfile::tempdir().unwrap(), TOTAL_BYTES / text.len());
         (0..files).for_each(|file| fs::write(folder.path().join(format!("{file}.txt")), &text).unwrap());

@@ -50,7 +50,7 @@ pub struct Shared {
     /// Number of workers [default: all cores]
     #[arg(short, long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub jobs: Option<u16>,
-    /// How to read files; auto maps large ones and reads small ones
+    /// How to read files; auto picks by size
     #[arg(long, global = true, default_value = "auto")]
     pub io: IoMode,
     /// The CPython version, if not the one that the keys show

@@ -1,6 +1,7 @@
 //! A worker's flat array of sums.
 
 use std::cmp::Ordering;
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use super::Slot;
@@ -68,16 +69,29 @@ pub struct Entry {
     pub range: Range,
 }
 
-/// Set in the sum of each key that has occurred, which tells a zero from an absent counter.
-const SEEN: u128 = 1 << 127;
+/// The low half of a sum, beside a word of the caller's so that one cache line serves both.
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    sum: u64,
+    /// `None` until a line adds to the cell.
+    tag: Option<NonZeroU64>,
+}
 
 #[derive(Default)]
 pub struct Sums {
-    sums: Vec<u128>,
-    first_seen: Vec<Option<FirstSeen>>,
+    cells: Vec<Cell>,
+    history: History,
     /// Empty unless ranges are wanted.
     ranges: Vec<Range>,
     keeps_ranges: bool,
+}
+
+/// What is seldom touched, kept out of the cells' way.
+#[derive(Default)]
+struct History {
+    first_seen: Vec<Option<FirstSeen>>,
+    /// The high halves of the sums that have one.
+    carries: ahash::HashMap<Slot, u64>,
     seen: Vec<Slot>,
     /// No key was first seen later than this.
     latest: Option<Arc<Origin>>,
@@ -90,27 +104,42 @@ impl Sums {
 
     /// Makes room for `slot_count` slots.
     pub fn grow(&mut self, slot_count: usize) {
-        if slot_count > self.sums.len() {
-            self.sums.resize(slot_count, 0);
-            self.first_seen.resize(slot_count, None);
+        if slot_count > self.cells.len() {
+            self.cells.resize(slot_count, Cell::default());
+            self.history.first_seen.resize(slot_count, None);
             self.ranges.resize(if self.keeps_ranges { slot_count } else { 0 }, Range::default());
         }
     }
 
     /// Adds the lines that follow the first `position` counted lines of `origin`.
-    /// `also` sees each one on the way, which is cheaper than a loop of its own.
+    /// `also` sees each count with the tag of its slot, which is cheaper than a loop of its own.
     #[inline(always)]
-    pub fn add(&mut self, records: &[Record], origin: &Arc<Origin>, position: u64, mut also: impl FnMut(Record)) {
-        let (sums, mut all_seen) = (&mut self.sums[..], u64::MAX);
-        for &record in records {
-            let sum = &mut sums[record.slot as usize];
-            *sum += u128::from(record.count);
-            all_seen &= (*sum >> 64) as u64;
-            also(record);
+    pub fn add(
+        &mut self,
+        records: &[Record],
+        (origin, position): (&Arc<Origin>, u64),
+        tag_of: impl Fn(Slot) -> NonZeroU64,
+        mut also: impl FnMut(NonZeroU64, u64),
+    ) {
+        let (cells, history) = (&mut self.cells[..], &mut self.history);
+        let is_out_of_order = history.latest.as_ref().is_some_and(|latest| latest > origin);
+        for (at, &Record { slot, count }) in records.iter().enumerate() {
+            let cell = &mut cells[slot as usize];
+            let (sum, carried) = cell.sum.overflowing_add(count);
+            cell.sum = sum;
+            if carried {
+                history.carry(slot, 1);
+            }
+            let tag = cell.tag.unwrap_or_else(|| {
+                std::hint::cold_path();
+                history.note_occurrence(slot, origin, position + at as u64);
+                *cell.tag.insert(tag_of(slot))
+            });
+            also(tag, count);
         }
-        if u128::from(all_seen) << 64 & SEEN == 0 || self.latest.as_ref().is_some_and(|latest| latest > origin) {
+        if is_out_of_order {
             for (position, record) in (position..).zip(records) {
-                self.note_occurrence(record.slot, origin, position);
+                history.note_occurrence(record.slot, origin, position);
             }
         }
         if self.keeps_ranges {
@@ -120,41 +149,53 @@ impl Sums {
         }
     }
 
-    fn note_occurrence(&mut self, slot: Slot, origin: &Arc<Origin>, position: u64) {
-        match &self.first_seen[slot as usize] {
-            Some((first, earlier)) if (first, *earlier) <= (origin, position) => return,
-            Some(_) => {}
-            None => self.seen.push(slot),
-        }
-        self.sums[slot as usize] |= SEEN;
-        self.first_seen[slot as usize] = Some((origin.clone(), position));
-        if self.latest.as_ref().is_none_or(|latest| latest < origin) {
-            self.latest = Some(origin.clone());
-        }
-    }
-
     pub fn absorb(&mut self, entry: &Entry) {
-        let slot = entry.slot as usize;
-        self.grow(slot + 1);
-        self.sums[slot] += entry.sum;
-        self.note_occurrence(entry.slot, &entry.first_seen.0, entry.first_seen.1);
-        if let Some(range) = self.ranges.get_mut(slot) {
+        let at = entry.slot as usize;
+        self.grow(at + 1);
+        let sum = entry.sum + u128::from(self.cells[at].sum);
+        self.cells[at].sum = sum as u64;
+        if let high @ 1.. = (sum >> 64) as u64 {
+            self.history.carry(entry.slot, high);
+        }
+        self.history.note_occurrence(entry.slot, &entry.first_seen.0, entry.first_seen.1);
+        if let Some(range) = self.ranges.get_mut(at) {
             range.widen(entry.range);
         }
     }
 
     /// Empties the array, in time proportional to the keys it holds.
     pub fn drain(&mut self) -> Vec<Entry> {
-        self.latest = None;
-        let entries = self.seen.drain(..).filter_map(|slot| {
-            let at = slot as usize;
+        let History { first_seen, carries, seen, latest } = &mut self.history;
+        *latest = None;
+        let mut entries = Vec::with_capacity(seen.len());
+        entries.extend(seen.drain(..).filter_map(|slot| {
+            let (at, high) = (slot as usize, carries.remove(&slot).unwrap_or(0));
             Some(Entry {
                 slot,
-                sum: std::mem::take(&mut self.sums[at]) & !SEEN,
-                first_seen: self.first_seen[at].take()?,
+                sum: u128::from(high) << 64 | u128::from(std::mem::take(&mut self.cells[at]).sum),
+                first_seen: first_seen[at].take()?,
                 range: self.ranges.get_mut(at).map(std::mem::take).unwrap_or_default(),
             })
-        });
-        entries.collect()
+        }));
+        entries
+    }
+}
+
+impl History {
+    #[cold]
+    fn carry(&mut self, slot: Slot, high: u64) {
+        *self.carries.entry(slot).or_default() += high;
+    }
+
+    fn note_occurrence(&mut self, slot: Slot, origin: &Arc<Origin>, position: u64) {
+        match &self.first_seen[slot as usize] {
+            Some((first, earlier)) if (first, *earlier) <= (origin, position) => return,
+            Some(_) => {}
+            None => self.seen.push(slot),
+        }
+        self.first_seen[slot as usize] = Some((origin.clone(), position));
+        if self.latest.as_ref().is_none_or(|latest| latest < origin) {
+            self.latest = Some(origin.clone());
+        }
     }
 }

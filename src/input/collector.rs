@@ -1,11 +1,12 @@
 //! One worker's scanner, sums and ledger, and what becomes of each text file that it reads.
 
 use std::io;
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use super::ledger::{Ledger, Saved};
 use super::{Detail, ReadOptions, sniff};
-use crate::counters::{Entry, Interner, Origin, Part, Record, Sums};
+use crate::counters::{Entry, Origin, Part, Record, Sums};
 use crate::diagnostics::Error;
 use crate::key;
 use crate::scan::{Findings, Reading, Scanner, Vectors};
@@ -132,7 +133,7 @@ impl<'a> Collector<'a> {
         self.enter_folder_of(origin);
         let slot = self.scanner.intern(key::FILE_COUNT).map_err(|cause| refused(origin, cause))?;
         self.sums.grow(self.scanner.keys().slot_count());
-        self.sums.add(&[Record { slot, count: 1 }], origin, AFTER_EVERY_LINE, |_| {});
+        self.sums.add(&[Record { slot, count: 1 }], (origin, AFTER_EVERY_LINE), |_| NonZeroU64::MIN, |_, _| {});
         Ok(())
     }
 
@@ -182,7 +183,7 @@ impl<'a> Collector<'a> {
 
     pub fn finish(mut self) -> (Worked, Ledger) {
         self.park(Vec::new());
-        (Worked { keys: self.scanner.into_keys(), folders: self.other_folders }, self.ledger)
+        (Worked { scanner: self.scanner, folders: self.other_folders }, self.ledger)
     }
 }
 
@@ -215,13 +216,13 @@ fn is_named_like_dump(name: &[u8]) -> bool {
 
 /// One worker's sums by folder.
 pub struct Worked {
-    keys: Interner,
+    scanner: Scanner,
     folders: ahash::HashMap<Vec<u8>, Vec<Entry>>,
 }
 
 impl Worked {
     pub fn folders(&self) -> impl Iterator<Item = (&[u8], Part<'_>)> {
-        self.folders.iter().map(|(folder, entries)| (&folder[..], Part { keys: &self.keys, entries }))
+        self.folders.iter().map(|(folder, entries)| (&folder[..], Part { keys: self.scanner.keys(), entries }))
     }
 }
 

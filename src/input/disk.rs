@@ -5,16 +5,18 @@ use std::io::{self, BufReader, ErrorKind};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::collector::{Collector, Opening, Outcome, Sink};
 use super::ledger::Saved;
 use super::listing::Listed;
 use super::mapped::{self, shrank};
+use super::options::WHOLE_FILE_BYTES;
 use super::sniff::{Content, HEAD_BYTES, sniff};
 use crate::counters::Origin;
 use crate::scan::Findings;
 
-/// Large enough to hide the cost of mapping, and small enough that each worker can hold one.
+/// Small enough that the workers finish together, and that each can have one mapped.
 const PIECE_BYTES: u64 = 2 << 20;
 
 /// A dump that is worth cutting up among the workers.
@@ -31,27 +33,26 @@ pub fn read(
     origin: &Arc<Origin>,
     path: &dyn Fn() -> PathBuf,
 ) -> Outcome<Option<LargeFile>> {
-    let metadata = file.metadata()?;
-    let size = metadata.len();
-    if !metadata.is_file() || size == 0 {
+    let (size, modified) = size_and_time(&file)?;
+    if size == 0 {
         return collector.stream(&mut &file, origin, 0).map(|()| None);
     }
     let io = collector.options.io;
     let (mut content, mut large) = (Content::Text, None);
-    let is_dump = if io.maps(size) && size <= PIECE_BYTES {
+    let is_dump = if io.maps(size) && size <= WHOLE_FILE_BYTES {
         mapped::with(&file, 0..size, |bytes| {
             content = sniff(bytes);
             Ok(content == Content::Text && collector.text(origin, Opening::of(bytes), |sink| sink(bytes))?)
         })?
     } else {
         collector.with_buffer(|collector, buffer| {
-            let wanted = if size > PIECE_BYTES { HEAD_BYTES } else { buffer.len().min(size as usize) };
+            let wanted = if size > WHOLE_FILE_BYTES { HEAD_BYTES } else { buffer.len().min(size as usize) };
             let length = read_at(&file, &mut buffer[..wanted], 0)?;
             content = sniff(&buffer[..length]);
             if content != Content::Text {
                 return Ok(false);
             }
-            let pieces = if size > PIECE_BYTES { cut_up(&file, size)? } else { Vec::new() };
+            let pieces = if size > WHOLE_FILE_BYTES { cut_up(&file, size)? } else { Vec::new() };
             if pieces.len() > 1 {
                 large = Some(LargeFile { path: path(), origin: origin.clone(), pieces });
                 return Ok(true);
@@ -68,7 +69,7 @@ pub fn read(
         Content::Zip => collector.zip(BufReader::new(from_start(&file)?), origin, 1)?,
         _ => collector.stream(&mut from_start(&file)?, origin, 0)?,
     }
-    if let (true, Ok(time)) = (is_dump, metadata.modified()) {
+    if let Some(time) = modified.filter(|_| is_dump) {
         collector.ledger.written_at(origin, time);
     }
     Ok(large)
@@ -80,8 +81,7 @@ pub fn read_piece(
     origin: &Arc<Origin>,
     range: Range<u64>,
 ) -> Outcome<(Findings, io::Result<()>)> {
-    // The last piece may be short, but the policy goes by the size of the file.
-    let maps = collector.options.io.maps(range.end.max(PIECE_BYTES));
+    let maps = collector.options.io.maps(WHOLE_FILE_BYTES + 1);
     collector.with_buffer(|collector, buffer| collector.piece(origin, |sink| pour(file, range, maps, buffer, sink)))
 }
 
@@ -89,7 +89,7 @@ fn pour(file: &File, mut range: Range<u64>, maps: bool, buffer: &mut [u8], sink:
     while !range.is_empty() {
         let left = range.end - range.start;
         if maps {
-            let length = left.min(2 * PIECE_BYTES);
+            let length = left.min(WHOLE_FILE_BYTES);
             mapped::with(file, range.start..range.start + length, &mut *sink)?;
             range.start += length;
         } else {
@@ -142,6 +142,20 @@ fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         }
     }
     Ok(filled)
+}
+
+/// The size is zero for a pipe or device. `fstat` is measurably cheaper than the `statx` that std uses.
+#[cfg(unix)]
+fn size_and_time(file: &File) -> io::Result<(u64, Option<SystemTime>)> {
+    let stat = rustix::fs::fstat(file)?;
+    let size = if rustix::fs::FileType::from_raw_mode(stat.st_mode).is_file() { stat.st_size as u64 } else { 0 };
+    let since_epoch = u64::try_from(stat.st_mtime).ok().map(std::time::Duration::from_secs);
+    Ok((size, since_epoch.and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since))))
+}
+
+#[cfg(not(unix))]
+fn size_and_time(file: &File) -> io::Result<(u64, Option<SystemTime>)> {
+    file.metadata().map(|metadata| (if metadata.is_file() { metadata.len() } else { 0 }, metadata.modified().ok()))
 }
 
 fn from_start(mut file: &File) -> io::Result<&File> {

@@ -30,14 +30,16 @@ pub fn collect(path: &Path, name: &str, options: &ReadOptions) -> Result<Collect
 
     let large_files = if is_directory {
         let files = listing::list(path, &mut ledger).map_err(|error| Error::in_file(name, error))?;
-        crew.share(&files, |collector, opener: &mut Opener, file| {
+        let large_files = crew.share(&files, |collector, opener: &mut Opener, file| {
             let origin = Arc::new(file.origin());
             let read = opener
                 .open(file)
                 .map_err(Failure::Io)
                 .and_then(|open| disk::read(collector, open, &origin, &|| file.path()));
             read.or_else(|failure| tolerate(collector, &origin, failure).map(|()| None))
-        })
+        });
+        drop_aside(crew.collectors.len(), files);
+        large_files
     } else if is_stdin {
         crew.collectors[0].stream(&mut std::io::stdin().lock(), &origin, 0).map(|()| Vec::new())
     } else {
@@ -48,9 +50,16 @@ pub fn collect(path: &Path, name: &str, options: &ReadOptions) -> Result<Collect
     };
     crew.read_large(&large_files.map_err(failed)?).map_err(failed)?;
 
-    let (workers, ledgers): (Vec<_>, Vec<_>) = crew.collectors.into_par_iter().map(Collector::finish).unzip();
+    let (workers, ledgers): (Vec<_>, Vec<_>) = crew.collectors.into_iter().map(Collector::finish).unzip();
     ledgers.into_iter().for_each(|other| ledger.absorb(other));
     Ok(Collected { workers, ledger, is_archive: !is_directory })
+}
+
+/// Frees many small allocations on a worker that is idle by now, if there is one.
+pub fn drop_aside(workers: usize, garbage: impl Send + 'static) {
+    if workers.min(rayon::current_num_threads()) > 1 {
+        rayon::spawn(move || drop(garbage));
+    }
 }
 
 /// One unreadable file among others is damage, and no reason to stop.

@@ -93,5 +93,6 @@ fn from_dumps(name: &str, collected: Collected, options: &ReadOptions) -> Result
     if options.detail >= Detail::Benchmarks {
         run.benchmarks = benchmarks::split(&run, parts().collect(), &ledger, is_archive)?;
     }
+    fan_out::drop_aside(workers.len(), workers);
     Ok(Loaded { run, diagnostics: ledger.into_diagnostics(name), was_saved: false })
 }

@@ -67,15 +67,11 @@ impl Scanner {
         }
         let slot = self.keys.add(key)?;
         self.traits.resize(self.keys.slot_count(), Traits::default());
-        self.traits[slot as usize] = Traits::of(key, slot);
+        self.traits[slot as usize] = Traits::of(key);
         Ok(slot)
     }
 
     pub fn keys(&self) -> &Interner {
         &self.keys
-    }
-
-    pub fn into_keys(self) -> Interner {
-        self.keys
     }
 }

@@ -9,8 +9,8 @@ use crate::diagnostics::excerpt;
 use crate::key::{self, Key};
 use crate::limits;
 
-/// Small enough that a window's text, line ends and records stay in the fastest cache together.
-pub const WINDOW: usize = 8 << 10;
+/// Small enough that a window's text, line ends and records stay in the fastest cache.
+pub const WINDOW: usize = 16 << 10;
 /// More unknown `name: 3` lines in a row than this are taken for counters without waiting.
 const MAX_HELD: usize = 4096;
 
@@ -113,6 +113,7 @@ impl<'a> Reading<'a> {
             self.hold_partial(&bytes[..end]);
             let whole = std::mem::take(&mut self.partial);
             self.line(&whole)?;
+            self.flush();
             bytes = &bytes[end + 1..];
         }
         let (mut lines, rest) = line::split_whole_lines(bytes);
@@ -125,10 +126,9 @@ impl<'a> Reading<'a> {
     }
 
     pub fn finish(mut self) -> Result<Findings, String> {
-        self.flush();
         let last = std::mem::take(&mut self.partial);
         let text = line::trim(&last);
-        if self.may_lack_newline(text) {
+        if !text.is_empty() && self.may_lack_newline(text) {
             self.line(&last)?;
         } else if !text.is_empty() {
             self.findings.lines += 1;
@@ -191,16 +191,10 @@ impl<'a> Reading<'a> {
         Ok(if start == 0 { lines.len() } else { start })
     }
 
-    #[inline(never)]
     fn flush(&mut self) {
         let Scanner { records, traits, keys, .. } = &mut *self.scanner;
         self.sums.grow(keys.slot_count());
-        let (evidence, traits) = (&mut self.findings.evidence, &traits[..]);
-        let (mut signs, bins) = (evidence.signs, &mut *evidence.bins);
-        self.sums.add(records, self.origin, self.findings.counted, |record| {
-            signs |= traits[record.slot as usize].tally(record.count, bins)
-        });
-        evidence.signs = signs;
+        self.findings.evidence.tally(records, traits, self.sums, (self.origin, self.findings.counted));
         self.findings.counted += records.len() as u64;
         let mut slots = records.iter().rev().map(|record| record.slot);
         self.landmark = slots.find(|&slot| traits[slot as usize].role == Role::Landmark).or(self.landmark);

@@ -93,7 +93,7 @@ impl Findings {
         if !self.closed {
             return Some(Damage::CutAtLineEnd);
         }
-        let [executions, pairs] = [Class::Executions, Class::Pairs].map(|class| self.evidence.class(class).sum);
+        let [executions, pairs] = [Class::Executions, Class::Pairs].map(|class| self.evidence.sum(class));
         if executions != pairs {
             return Some(Damage::Unbalanced { executions, pairs });
         }
@@ -111,7 +111,7 @@ impl Findings {
     }
 
     fn markers_per_dump(&self) -> u64 {
-        self.evidence.class(Class::Markers).sum / u64::from(self.dumps())
+        self.evidence.sum(Class::Markers) / u64::from(self.dumps())
     }
 
     /// Each uop is counted once by name, and is the second of a pair unless it starts a trace.
@@ -119,9 +119,9 @@ impl Findings {
     fn lacks_uops(&self, version: Version) -> bool {
         let total = self.evidence.always_written()[CHECKED.uops_executed].sum;
         let traces = self.evidence.always_written()[CHECKED.traces_executed].sum;
-        let pairs = self.evidence.class(Class::UopPairs);
-        self.evidence.class(Class::UopExecutions).sum < total
-            || version <= Version::V3_14 && pairs.lines > 0 && pairs.sum.wrapping_add(traces) < total
+        let pairs = self.evidence.sum(Class::UopPairs);
+        self.evidence.sum(Class::UopExecutions) < total
+            || version <= Version::V3_14 && pairs > 0 && pairs.wrapping_add(traces) < total
     }
 
     fn missing_keys(&self, version: Version) -> Vec<usize> {

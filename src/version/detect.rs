@@ -75,6 +75,14 @@ impl Signs {
         })
     }
 
+    pub fn bits(self) -> u32 {
+        self.0
+    }
+
+    pub fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
     pub fn of_all<'a>(keys: impl IntoIterator<Item = &'a str>) -> Self {
         keys.into_iter().map(Self::of).fold(Self::default(), BitOr::bitor)
     }
