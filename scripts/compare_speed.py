@@ -135,14 +135,6 @@ def measure(args: argparse.Namespace, work: Path) -> None:
         one.writelines(path.read_bytes() for path in corpus.iterdir())
     table("3.14-jit as one file", ours(work / "one.txt", jobs), args.runs)
 
-    (work / "tenfold").mkdir()
-    for copy in range(10):
-        for path in corpus.iterdir():
-            shutil.copyfile(path, work / "tenfold" / f"{path.stem[1:]}{copy}.txt")
-    sizes = [Entry(f"{args.files:,} files", [PYSTATS, corpus]), Entry("ten times as many", [PYSTATS, work / "tenfold"])]
-    table("3.14-jit", sizes, args.runs)
-    shutil.rmtree(work / "tenfold")
-
     for name in ("3.12", "3.14-jit"):
         suite = work / f"suite-{name}"
         grow(args.dumps / name, suite, args.files, benchmarks=100)
@@ -161,6 +153,14 @@ def measure(args: argparse.Namespace, work: Path) -> None:
     steps = [shutil.copyfile(saved, work / f"step{step}.json") for step in range(1000)]
     lengths = [Entry(f"{count:,} steps", [PYSTATS, "series", *steps[:count]], True) for count in (100, 1000)]
     table("Series of saved runs", [*lengths, Entry("1,000 steps, -j1", [*lengths[1].command, "-j1"], True)], args.runs)
+
+    # Last, because gigabytes of new files disturb whatever is measured next.
+    (work / "tenfold").mkdir()
+    for copy in range(10):
+        for path in corpus.iterdir():
+            shutil.copyfile(path, work / "tenfold" / f"{path.stem[1:]}{copy}.txt")
+    sizes = [Entry(f"{args.files:,} files", [PYSTATS, corpus]), Entry("ten times as many", [PYSTATS, work / "tenfold"])]
+    table("3.14-jit", sizes, args.runs)
 
 
 def main() -> None:

@@ -74,10 +74,14 @@ fn collapses<'a>(pairing: &Pairing<'a>, pair: &Pair<'a>, thresholds: Thresholds)
         family.executions() as f64 >= thresholds.executions * run.processes().unwrap_or(1) as f64
     };
     let (head_families, instructions) = (pairing.families(pair.head), pair.base.opcodes().total() as f64);
+    // Totals are never scaled, but a head with fewer processes must not pass just because it ran less.
+    let has_fewer = !pairing.has_benchmarks
+        && pair.head.processes().zip(pair.base.processes()).is_some_and(|(head, base)| head < base);
+    let shortfall = if has_fewer { (instructions / pair.head.opcodes().total() as f64).max(1.0) } else { 1.0 };
     let collapses = pairing.families(pair.base).into_iter().filter_map(|(name, base)| {
         let head = *head_families.get(name)?;
         let (before, after) = (base.hit_rate()?, head.hit_rate()?);
-        let extra = pair.scaled(head.non_hits() as f64) - base.non_hits() as f64;
+        let extra = pair.scaled(head.non_hits() as f64) * shortfall - base.non_hits() as f64;
         // The margin keeps a fall of exactly the threshold from failing by a rounding error.
         let fell = 100.0 * (before - after) > thresholds.drop + 1e-9;
         if !(fell && is_busy(pair.base, base) && is_busy(pair.head, head) && 100.0 * extra >= thresholds.impact * instructions) {

@@ -179,6 +179,13 @@ pub fn opportunities(context: &mut Context, input: &Path, top: Option<usize>) ->
 
 pub fn series(context: &mut Context, args: &args::Series) -> Result<()> {
     let format = context.format(&[Format::Table, Format::Markdown, Format::Json, Format::Csv, Format::Html])?;
+    if let Some(plot) = args
+        .plot
+        .as_ref()
+        .filter(|plot| plot.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("svg")))
+    {
+        return Err(Error::in_file(plot.display(), "--plot draws SVG; name the file .svg"));
+    }
     let options = context.options(if args.variant.is_empty() { Detail::Total } else { Detail::Benchmarks })?;
     let request = Request {
         inputs: &args.inputs,

@@ -27,7 +27,7 @@ pub fn man_page() -> io::Result<String> {
     page.render_description_section(&mut roff)?;
     page.render_options_section(&mut roff)?;
     page.render_extra_section(&mut roff)?;
-    let mut text = String::from_utf8_lossy(&roff).replace(".SH EXTRA", ".SH EXAMPLES");
+    let mut text = String::from_utf8_lossy(&roff).replace(".SH EXTRA", ".SH USAGE");
     for command in commands {
         let name = format!("pystats {}", command.get_name());
         let page = Man::new(command.bin_name(&name).disable_help_flag(true));
@@ -36,7 +36,7 @@ pub fn man_page() -> io::Result<String> {
         page.render_description_section(&mut roff)?;
         page.render_options_section(&mut roff)?;
         page.render_extra_section(&mut roff)?;
-        let parts = String::from_utf8_lossy(&roff).replace(".SH EXTRA", ".SH EXAMPLES").replace(".SH ", ".SS ");
+        let parts = String::from_utf8_lossy(&roff).replace(".SH EXTRA", ".SH USAGE").replace(".SH ", ".SS ");
         text += &format!(".SH \"{}\"\n{parts}", name.to_uppercase());
     }
     Ok(text)

@@ -139,8 +139,7 @@ impl<'a> Collector<'a> {
 
     fn not_a_dump(&mut self, origin: &Arc<Origin>, head: Opening, findings: &Findings) -> Outcome {
         let name = file_name(origin);
-        let could_be_dump =
-            !name.starts_with(b".") && (name.ends_with(b".txt") || !name.contains(&b'.') || origin.path.is_empty());
+        let could_be_dump = origin.path.is_empty() || memchr::memmem::find(name, b".txt").is_some_and(|at| at > 0);
         let loss = match findings.lines {
             0 if could_be_dump => "empty: the file has no lines",
             _ if findings.is_stub() && (head.like_dump || is_named_like_dump(name)) => "cut off: it has no whole line",

@@ -14,8 +14,8 @@ pub fn shrank() -> io::Error {
 pub fn with<T>(file: &File, range: Range<u64>, work: impl FnOnce(&[u8]) -> Outcome<T>) -> Outcome<T> {
     let mut options = memmap2::MmapOptions::new();
     options.offset(range.start).len((range.end - range.start) as usize).populate();
-    // SAFETY: another process may change the file under the map. The scanner checks every index and
-    // copies a key before trusting it, so that can spoil counts but not memory; `guard` covers truncation.
+    // SAFETY: like any file mapping, this relies on nobody rewriting the file meanwhile, which the docs
+    // state. The scanner's bounds do not depend on reading a byte twice, and `guard` covers truncation.
     let map = unsafe { options.map(file) }?;
     let (result, vanished) = guard::watching(&map, || work(&map));
     result.and_then(|value| if vanished { Err(shrank().into()) } else { Ok(value) })

@@ -96,7 +96,9 @@ pub struct Views {
 
 impl Views {
     pub fn new(counters: &Counters, tables: &Tables) -> Self {
-        let names_by_number = tables.opcodes.iter().map(|(name, number)| (*number, name.as_str().into())).collect();
+        // The scripts that read numbers call 0 `<0>`: it never runs, and stands for the start of a frame.
+        let named = tables.opcodes.iter().filter(|(_, number)| **number != 0);
+        let names_by_number = named.map(|(name, number)| (*number, name.as_str().into())).collect();
         let mut views = Self { names_by_number, ..Self::default() };
         let mut names: ahash::HashMap<&str, Name> = ahash::HashMap::default();
         for (key, count) in counters.iter() {

@@ -4,9 +4,11 @@
 //! Anything else takes the plain path in [`reading`], which alone decides what a line means.
 
 mod evidence;
+mod findings;
 #[cfg(target_arch = "x86_64")]
 mod kernel;
 mod line;
+mod plain_path;
 mod reading;
 #[cfg(test)]
 mod tests;
@@ -14,8 +16,9 @@ mod verdict;
 
 use crate::counters::{Interner, Record, Slot};
 use evidence::Traits;
+pub use findings::{Findings, Quotes};
 use kernel::Kernel;
-pub use reading::{Findings, Quotes, Reading};
+pub use reading::Reading;
 pub use verdict::Damage;
 
 /// Elsewhere no kernel can be made, so the plain path takes every line.
@@ -28,7 +31,7 @@ mod kernel {
             None
         }
 
-        pub fn read_window(&mut self, _: &[u8], _: &mut impl super::reading::PlainPath) -> Result<usize, String> {
+        pub fn read_window(&mut self, _: &[u8], _: &mut impl super::plain_path::PlainPath) -> Result<usize, String> {
             match *self {}
         }
     }

@@ -2,79 +2,17 @@
 
 use std::sync::Arc;
 
-use super::evidence::{Evidence, Role};
+use super::evidence::Role;
+use super::findings::Findings;
+use super::plain_path::{PlainPath, WINDOW};
 use super::{Scanner, line};
 use crate::counters::{Origin, Record, Slot, Sums};
 use crate::diagnostics::excerpt;
 use crate::key::{self, Key};
 use crate::limits;
 
-/// Small enough that a window's text, line ends and records stay in the fastest cache.
-pub const WINDOW: usize = 16 << 10;
 /// More unknown `name: 3` lines in a row than this are taken for counters without waiting.
 const MAX_HELD: usize = 4096;
-
-/// What the kernel needs of a reading.
-pub trait PlainPath {
-    /// Where to record recognized lines, unless the next line needs the plain path regardless.
-    fn records(&mut self) -> Option<&mut Vec<Record>>;
-    fn took(&mut self, lines: usize);
-    /// Reads one line. Returns its slot if any line with the same head would be a count for it.
-    fn line(&mut self, line: &[u8]) -> Result<Option<Slot>, String>;
-}
-
-/// Some lines: how many, and the first few with their numbers.
-#[derive(Default)]
-pub struct Quotes {
-    pub count: u64,
-    pub first: Vec<(u64, String)>,
-}
-
-impl Quotes {
-    const KEPT: usize = 5;
-
-    fn push(&mut self, number: u64, text: &[u8]) {
-        self.count += 1;
-        if self.first.len() < Self::KEPT {
-            self.first.push((number, excerpt(text)));
-        }
-    }
-
-    fn append(&mut self, later: Self, lines_before: u64) {
-        self.count += later.count;
-        self.first.extend(later.first.into_iter().map(|(number, text)| (lines_before + number, text)));
-        self.first.truncate(Self::KEPT);
-    }
-}
-
-/// Everything that reading a file showed, apart from its sums.
-#[derive(Default)]
-pub struct Findings {
-    pub(super) evidence: Evidence,
-    pub lines: u64,
-    pub(super) counted: u64,
-    pub(super) novel: u64,
-    pub bad_lines: Quotes,
-    pub program_output: Quotes,
-    /// A last line that has no newline and was not counted.
-    pub(super) unfinished: Option<String>,
-    /// Whether the last dump reached its closing line.
-    pub(super) closed: bool,
-}
-
-impl Findings {
-    /// Adds the findings of the next piece of the same file.
-    pub fn append(&mut self, later: Self) {
-        self.evidence.absorb(&later.evidence);
-        self.bad_lines.append(later.bad_lines, self.lines);
-        self.program_output.append(later.program_output, self.lines);
-        self.lines += later.lines;
-        self.counted += later.counted;
-        self.novel += later.novel;
-        self.unfinished = self.unfinished.take().or(later.unfinished);
-        self.closed = later.closed;
-    }
-}
 
 /// The unknown lines before, between or after dumps. `retries: 3` there is a new counter if it
 /// stands alone, and a program's output if it stands among lines that cannot be counters.

@@ -119,7 +119,10 @@ impl Series {
         let first_input = request.inputs.first().map(|input| input.display().to_string()).unwrap_or_default();
         match (series.is_empty(), unmeasured.is_empty()) {
             (true, true) => return Err(Error::new("no measurement has both a chosen metric and a chosen variant")),
-            (true, false) => return Err(Error::in_file(first_input, cause)),
+            (true, false) => {
+                let skipped = diagnostics.first().filter(|first| first.severity() == Severity::Damage);
+                return Err(skipped.map_or_else(|| Error::in_file(first_input, cause), Error::new));
+            }
             (false, false) => diagnostics.push(Diagnostic::new(Severity::Note, first_input, cause)),
             (false, true) => {}
         }

@@ -223,3 +223,11 @@ fn a_check_that_cannot_be_trusted_is_an_error() {
     refused(&["changes", &base, &data("mishaps/3.12-never-on.txt"), "--check"], &["no instructions"]);
     refused(&["changes", &base, &base, "--check", "--max-drop", "nan"], &["zero or more"]);
 }
+
+#[test]
+fn fewer_processes_cannot_hide_a_collapse_in_totals() {
+    let scratch = Scratch::new();
+    let (before, after) = (attribute_loads(8000, 0, 2000, 0), attribute_loads(5000, 0, 5000, 0));
+    let [base, head] = sides(&scratch, &[("", &[&before, &before, &before], &[&after])]);
+    assert_eq!(run(&["changes", &base, &head, "--check"]).status, Some(1));
+}

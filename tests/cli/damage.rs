@@ -43,7 +43,7 @@ fn files_that_are_not_dumps_are_skipped_with_one_note() {
     let expected = clean(&[&input, "--json-output", &scratch.path("run/nbody/pystats.json")]);
     scratch.write("run/report.md", &expected);
     scratch.write("run/.DS_Store", b"\0\0\0\x01Bud1\xff\n\x80: 1\n");
-    scratch.write("run/.gitkeep", "");
+    scratch.write("run/DONE", "");
     scratch.write(
         "run/README",
         "Dumps of a test run.\nRuns: 3\nA line looks like\n\n    Frames pushed: 5\n\nand so on.\n",

@@ -4,6 +4,7 @@ mod archives;
 mod changes;
 mod damage;
 mod docs;
+mod library;
 mod limits;
 mod output;
 mod report;

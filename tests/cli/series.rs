@@ -56,6 +56,7 @@ fn the_first_screen_names_the_commit_and_a_plot_is_drawn() {
     let table = clean(&args);
     assert_has(table.lines().nth(4).unwrap(), &["bytes allocated", "+134.6%", "b8dd810"]);
     assert_has(&table, &["1.0000   1.2746   1.2752   2.9913   2.2586"]);
+    refused(&[&args[..7], &["plot.png"]].concat(), &["draws SVG"]);
     assert_has(&read(scratch.path("plot.svg")), &[">bytes allocated (o1)</text>", ">b8dd810</text>", ">3.0</text>"]);
     assert_has(&clean(&[&args[..6], &["--baseline", "b8dd81"]].concat()), &["1.0000   0.7551"]);
 }

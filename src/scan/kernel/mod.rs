@@ -9,7 +9,7 @@ mod heads;
 mod line_ends;
 mod passes;
 
-use super::reading::{PlainPath, WINDOW};
+use super::plain_path::{PlainPath, WINDOW};
 use heads::{HEAD_BYTES, Heads};
 use passes::{COUNT_BYTES, Lines};
 
