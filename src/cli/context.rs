@@ -80,8 +80,10 @@ impl<'a> Context<'a> {
     }
 
     pub fn load_pair(&mut self, base: &Path, head: &Path, detail: Detail) -> Result<[Loaded; 2]> {
-        let head_options = self.options_with(detail, None)?;
+        // bench_runner merges a comparison's stderr into its report.
+        let head_options = ReadOptions { omits_saved_damage: true, ..self.options_with(detail, None)? };
         let base_options = ReadOptions {
+            omits_saved_damage: true,
             progress: head_options.progress.clone(),
             ..self.options_with(detail, self.flags.base_cpython.as_deref())?
         };

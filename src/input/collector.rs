@@ -142,6 +142,9 @@ impl<'a> Collector<'a> {
         let could_be_dump = origin.path.is_empty() || memchr::memmem::find(name, b".txt").is_some_and(|at| at > 0);
         let loss = match findings.lines {
             0 if could_be_dump => "empty: the file has no lines",
+            _ if head.like_dump && head.has_bare_returns => {
+                "unreadable: its lines end in a carriage return alone; convert them to LF or CRLF"
+            }
             _ if findings.is_stub() && (head.like_dump || is_named_like_dump(name)) => "cut off: it has no whole line",
             _ if is_named_like_dump(name) => "unreadable: it is named like a dump but has no counters",
             _ => {
@@ -189,6 +192,7 @@ impl<'a> Collector<'a> {
 /// What the start of a text file suggests.
 pub struct Opening {
     like_dump: bool,
+    has_bare_returns: bool,
     json_error: Option<serde_json::Error>,
 }
 
@@ -196,7 +200,7 @@ impl Opening {
     pub fn of(bytes: &[u8]) -> Self {
         let head = &bytes[..bytes.len().min(sniff::HEAD_BYTES)];
         let json_error = sniff::opens_like_json(head).then(|| sniff::json_error(head)).flatten();
-        Self { like_dump: sniff::opens_like_dump(head), json_error }
+        Self { like_dump: sniff::opens_like_dump(head), has_bare_returns: sniff::has_bare_returns(head), json_error }
     }
 }
 

@@ -73,5 +73,7 @@ pub struct ReadOptions {
     pub jobs: Option<usize>,
     pub detail: Detail,
     pub labels: LabelChoice,
+    /// Leaves out the warning that saved JSON was summed from damaged dumps.
+    pub omits_saved_damage: bool,
     pub progress: Arc<Progress>,
 }

@@ -52,6 +52,12 @@ pub fn opens_like_dump(head: &[u8]) -> bool {
     without_byte_order_mark(head).trim_ascii_start().starts_with(b"opcode[")
 }
 
+/// Whether the first line ends in a carriage return with no newline after it.
+pub fn has_bare_returns(head: &[u8]) -> bool {
+    let first_ending = memchr::memchr2(b'\r', b'\n', head).map_or(&[][..], |at| &head[at..]);
+    matches!(first_ending, [b'\r', next, ..] if !matches!(next, b'\r' | b'\n'))
+}
+
 fn is_tar(head: &[u8]) -> bool {
     let Some(block) = head.first_chunk::<512>() else { return false };
     // The oldest format has no signature, only padded names and a checksum.

@@ -103,6 +103,7 @@ fn each_kind_of_damage_is_named_and_strict_refuses_it() {
         (String::new(), "empty"),
         ("opcode[BINARY_S".to_owned(), "cut off"),
         (text[..4096].to_owned(), "cut off"),
+        (text.replace('\n', "\r"), "carriage return"),
         (text[..text.find("Rare event").unwrap()].to_owned(), "cut off"),
         (format!("{text}opcode[BINARY_SLICE].spec"), "cut off"),
         (without("opcode[POP_TOP]"), "hole"),
@@ -138,7 +139,11 @@ fn a_key_that_a_development_build_never_writes_is_no_hole() {
 fn damage_is_remembered_in_saved_json() {
     let scratch = Scratch::new();
     let saved = scratch.write("run.json", run(&["merge", &data("mishaps/3.12-disk-full")]).stdout);
-    refused(&[&saved, "--strict"], &["saved from 2 damaged files"]);
+    refused(&[&saved, "--strict"], &["refuses a run that was saved from 2 damaged files"]);
+    for command in [&[][..], &["merge"], &["opportunities"], &["series"]] {
+        warned(&[command, &[&saved]].concat(), &["warning", "run.json: saved from 2 damaged files"]);
+    }
+    clean(&[&saved, &saved]);
 }
 
 #[test]

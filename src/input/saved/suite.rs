@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::counters::Origin;
-use crate::diagnostics::{Diagnostic, Error, Result, Severity};
+use crate::diagnostics::{Diagnostic, Error, Result, Severity, counted};
 use crate::input::collector::{file_name, folder_of};
 use crate::input::ledger::{Ledger, Saved};
 use crate::input::stream::read_up_to;
@@ -72,8 +72,12 @@ pub fn load(input: &str, mut ledger: Ledger, options: &ReadOptions) -> Result<Lo
         run.benchmarks.clear();
     }
     run.name = input.to_owned();
+    let saved_damage = (run.damaged_files > 0 && !options.omits_saved_damage).then(|| {
+        let message = format!("saved from {}, so counts are missing", counted(run.damaged_files, "damaged file"));
+        Diagnostic::new(Severity::Warning, input, message)
+    });
     ledger.annotate(&mut run, |_| true);
-    let diagnostics = ledger.into_diagnostics(input).into_iter().chain(mismatch).collect();
+    let diagnostics = ledger.into_diagnostics(input).into_iter().chain(mismatch).chain(saved_damage).collect();
     Ok(Loaded { run, diagnostics, was_saved: true })
 }
 
