@@ -3,38 +3,28 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use crate::counters::{Origin, Record, Sums};
+use crate::counters::{Origin, Record, Slot, Sums};
 use crate::key::{Field, Key, Kind, Table};
 use crate::version::detect::Signs;
 use crate::version::{Version, always_written};
 
 /// Lines that are added up together.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub enum Class {
     Executions,
     Pairs,
     Markers,
     UopExecutions,
     UopPairs,
-    #[default]
     Rest,
 }
 
 const CLASSES: usize = Class::Rest as usize + 1;
 
-/// For each class, a mask that lets a count through to that class's sum alone. Masking keeps the
-/// sums in registers, where indexing would make each line wait for the store of the one before.
-static ONLY: [[u64; CLASSES]; 8] = {
-    let (mut masks, mut class) = ([[0; CLASSES]; 8], 0);
-    while class < CLASSES {
-        masks[class][class] = u64::MAX;
-        class += 1;
-    }
-    masks
-};
-
-/// One for each always-written key. `Traits::tag` has a byte for it.
-const BINS: usize = 256;
+/// Each class is spread over this many bins, so that a line seldom waits for the store of the one before.
+const LANES: usize = 8;
+/// The classes' bins are followed by one for each always-written key.
+const CLASS_BINS: usize = CLASSES * LANES;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Role {
@@ -49,9 +39,7 @@ pub enum Role {
 #[derive(Clone, Copy, Default)]
 pub struct Traits {
     signs: Signs,
-    class: Class,
-    /// The position among the always-written keys.
-    bin: Option<u8>,
+    bin: u16,
     pub role: Role,
 }
 
@@ -68,13 +56,13 @@ impl Role {
 }
 
 impl Traits {
-    /// From the lowest byte up: the class, the bin, whether there is a bin, a one, and the signs.
+    /// From the lowest bit up: the bin, a one, and in the high half the signs.
     fn tag(self) -> NonZeroU64 {
-        let low = u32::from_le_bytes([self.class as u8, self.bin.unwrap_or(0), u8::from(self.bin.is_some()), 0]);
-        NonZeroU64::MIN.saturating_add((1 << 24) - 1) | u64::from(low) | u64::from(self.signs.bits()) << 32
+        const ONE: NonZeroU64 = NonZeroU64::new(1 << u16::BITS).unwrap();
+        ONE | u64::from(self.bin) | u64::from(self.signs.bits()) << 32
     }
 
-    pub fn of(key: &str) -> Self {
+    pub fn of(key: &str, slot: Slot) -> Self {
         let parsed = Key::parse(key);
         let class = match parsed {
             Key::Instruction { table: Table::Opcode, field: Field::Kind(Kind::Executions), .. } => Class::Executions,
@@ -84,8 +72,9 @@ impl Traits {
             Key::Instruction { table: Table::UopPairs, field: Field::Pair(_), .. } => Class::UopPairs,
             _ => Class::Rest,
         };
-        let bin = if parsed == Key::Plain { always_written::KEYS.get_index_of(key) } else { None };
-        Self { signs: Signs::of(key), class, bin: bin.and_then(|bin| bin.try_into().ok()), role: Role::of(key) }
+        let position = if parsed == Key::Plain { always_written::KEYS.get_index_of(key) } else { None };
+        let bin = position.map_or(class as usize * LANES + slot as usize % LANES, |position| CLASS_BINS + position);
+        Self { signs: Signs::of(key), bin: bin as u16, role: Role::of(key) }
     }
 }
 
@@ -104,13 +93,12 @@ impl Bin {
 
 pub struct Evidence {
     pub signs: Signs,
-    classes: [u64; CLASSES],
-    bins: Box<[Bin; BINS]>,
+    bins: Vec<Bin>,
 }
 
 impl Default for Evidence {
     fn default() -> Self {
-        Self { signs: Signs::default(), classes: [0; CLASSES], bins: Box::new([Bin::default(); BINS]) }
+        Self { signs: Signs::default(), bins: vec![Bin::default(); CLASS_BINS + always_written::KEYS.len()] }
     }
 }
 
@@ -118,36 +106,29 @@ impl Evidence {
     /// Adds `records` to `sums`, and to the evidence on the way.
     #[inline(never)]
     pub fn tally(&mut self, records: &[Record], traits: &[Traits], sums: &mut Sums, place: (&Arc<Origin>, u64)) {
-        let (bins, mut classes, mut all_tags) = (&mut *self.bins, self.classes, 0);
+        let (bins, mut all_tags) = (&mut self.bins[..], 0);
         let tag_of = |slot| traits[slot as usize].tag();
         sums.add(records, place, tag_of, |tag, count| {
-            let [class, bin, has_bin, ..] = tag.get().to_le_bytes();
             all_tags |= tag.get();
-            for (sum, mask) in classes.iter_mut().zip(ONLY[usize::from(class) % ONLY.len()]) {
-                *sum = sum.wrapping_add(count & mask);
-            }
-            if has_bin != 0 {
-                bins[usize::from(bin)] = bins[usize::from(bin)].plus(Bin { lines: 1, sum: count });
-            }
+            let bin = &mut bins[usize::from(tag.get() as u16)];
+            *bin = bin.plus(Bin { lines: 1, sum: count });
         });
-        self.classes = classes;
         self.signs |= Signs::from_bits((all_tags >> 32) as u32);
     }
 
     pub fn absorb(&mut self, other: &Self) {
         self.signs |= other.signs;
-        self.classes = std::array::from_fn(|class| self.classes[class].wrapping_add(other.classes[class]));
-        for (bin, other) in self.bins.iter_mut().zip(other.bins.iter()) {
+        for (bin, other) in self.bins.iter_mut().zip(&other.bins) {
             *bin = bin.plus(*other);
         }
     }
 
     pub fn sum(&self, class: Class) -> u64 {
-        self.classes[class as usize]
+        self.bins[class as usize * LANES..][..LANES].iter().fold(0, |sum, bin| sum.wrapping_add(bin.sum))
     }
 
     /// One bin for each of [`always_written::KEYS`], in order.
     pub fn always_written(&self) -> &[Bin] {
-        &self.bins[..always_written::KEYS.len()]
+        &self.bins[CLASS_BINS..]
     }
 }

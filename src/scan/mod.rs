@@ -70,7 +70,7 @@ impl Scanner {
         }
         let slot = self.keys.add(key)?;
         self.traits.resize(self.keys.slot_count(), Traits::default());
-        self.traits[slot as usize] = Traits::of(key);
+        self.traits[slot as usize] = Traits::of(key, slot);
         Ok(slot)
     }
 

@@ -5,13 +5,16 @@
 //! waits for the one before it, and the order of keys is irrelevant. A head counts only if every
 //! byte equals one that the plain path has already parsed.
 
+mod counts;
+mod head_text;
 mod heads;
 mod line_ends;
 mod passes;
 
 use super::plain_path::{PlainPath, WINDOW};
+use counts::COUNT_BYTES;
 use heads::{HEAD_BYTES, Heads};
-use passes::{COUNT_BYTES, Lines};
+use passes::Lines;
 
 /// Exists only on a processor with the features that the passes use.
 pub struct Kernel {
@@ -24,8 +27,10 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn detect(allows_avx512: bool) -> Option<Self> {
-        let has_avx2 =
-            is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt");
+        let has_avx2 = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt");
         let has_avx512 =
             allows_avx512 && is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vbmi2");
         has_avx2.then(|| Self {
@@ -48,7 +53,7 @@ impl Kernel {
         let last = count
             - starts[first..count].iter().rev().take_while(|&&start| start as usize + HEAD_BYTES > bytes.len()).count();
         let is_crlf = count > 0 && bytes[..starts[1] as usize].ends_with(b"\r\n");
-        // SAFETY: the features are as above, and `first..last` was chosen to meet the conditions of `Lines::new`.
+        // SAFETY: `detect` found AVX2 and BMI2, and `first..last` was chosen to meet the conditions of `Lines::new`.
         let lines = unsafe { Lines::new(bytes, &starts[first..=last], is_crlf, heads, scratch) };
         let mut next = 0;
         while next < count {
@@ -62,7 +67,7 @@ impl Kernel {
                 let slot = plain.line(line)?.filter(|_| (first..last).contains(&next));
                 if let Some((slot, head)) = slot.and_then(|slot| Some((slot, super::line::head(line)?))) {
                     // SAFETY: `detect` found AVX2.
-                    heads.learn(head, slot, |padded| unsafe { passes::hash_one(padded, head.len()) });
+                    heads.learn(head, slot, |padded| unsafe { head_text::hash_one(padded, head.len()) });
                 }
                 next += 1;
             }
