@@ -72,7 +72,10 @@ def checkout_tables(work: Path, table: Path) -> None:
     if table.stem == "3.11.0a5":
         same_report(REFERENCE / "expected/report-2022.md", dumps, "--cpython", tree, quiet=False)
         (work / "2022.json").write_text(saved)
-        same_report(REFERENCE / "expected/report-2022.md", work / "2022.json")
+        same_report(REFERENCE / "expected/report-2022.md", work / "2022.json", quiet=False)
+        # Its executions and pairs do not balance, and the saved file remembers that. Its tables must fit.
+        (warning,) = run(PYSTATS, work / "2022.json").stderr.splitlines()
+        assert "saved from 1 damaged file" in warning
 
 
 def misfit_warns(date: str) -> None:

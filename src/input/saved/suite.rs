@@ -73,7 +73,7 @@ pub fn load(input: &str, mut ledger: Ledger, options: &ReadOptions) -> Result<Lo
     }
     run.name = input.to_owned();
     let saved_damage = (run.damaged_files > 0 && !options.omits_saved_damage).then(|| {
-        let message = format!("saved from {}, so counts are missing", counted(run.damaged_files, "damaged file"));
+        let message = format!("saved from {}, so counts may be missing", counted(run.damaged_files, "damaged file"));
         Diagnostic::new(Severity::Warning, input, message)
     });
     ledger.annotate(&mut run, |_| true);
