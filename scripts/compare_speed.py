@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
 """Build the corpora, then time pystats beside the floor and its peers, and print the tables.
 
-The commands of a table take turns, so that a noisy machine slows them alike. Needs Linux or macOS.
+The commands of a table take turns in a shuffled order, so that a noisy machine slows them alike.
+Needs Linux or macOS.
 """
 
 import argparse
 import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -23,7 +25,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 PYSTATS, FLOOR = TARGET / "release/pystats", TARGET / "release/examples/floor"
 AWK = '{ sum[$1] += $2 } END { for (key in sum) printf "%s:%.0f\\n", key, sum[key] }'
-SLOW_RUNS = 3
+SLOW_RUNS = 5
 
 Command = Sequence[str | Path]
 
@@ -33,12 +35,16 @@ class Entry:
     name: str
     command: Command
     is_slow: bool = False
-    seconds: list[float] = field(default_factory=list)
+    seconds_by_turn: dict[int, float] = field(default_factory=dict)
 
-    def time_once(self) -> None:
+    def time_once(self, turn: int) -> None:
         start = time.perf_counter()
         subprocess.run(self.command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-        self.seconds.append(time.perf_counter() - start)
+        self.seconds_by_turn[turn] = time.perf_counter() - start
+
+    def ratio_to(self, other: "Entry") -> float:
+        """Pairs the times of one turn, because the machine's pace drifts between turns."""
+        return statistics.median(ours / other.seconds_by_turn[turn] for turn, ours in self.seconds_by_turn.items())
 
 
 def output(command: Command) -> str:
@@ -61,14 +67,14 @@ def table(title: str, entries: list[Entry], runs: int, scratch: Path | None = No
     for turn in range(runs):
         if scratch:
             shutil.rmtree(scratch, ignore_errors=True)
-        for entry in entries:
+        for entry in random.Random(turn).sample(entries, len(entries)):
             if not entry.is_slow or turn % max(1, runs // SLOW_RUNS) == 0:
-                entry.time_once()
+                entry.time_once(turn)
     print(f"\n| {title} | ms | Ratio | MiB |\n|---|--:|--:|--:|")
     for entry in entries:
-        median, reference = statistics.median(entry.seconds), statistics.median(entries[0].seconds)
+        median, ratio = statistics.median(entry.seconds_by_turn.values()), entry.ratio_to(entries[0])
         memory = resident_mib(entry.command) if entry.command[0] == PYSTATS else ""
-        print(f"| {entry.name} | {1000 * median:,.0f} | {median / reference:.2f} | {memory} |", flush=True)
+        print(f"| {entry.name} | {1000 * median:,.0f} | {ratio:.2f} | {memory} |", flush=True)
 
 
 def our_sums(corpus: Path) -> dict[str, int]:
@@ -170,7 +176,7 @@ def main() -> None:
         "--dumps", type=Path, default=TESTDATA, help="a directory with real dumps in 3.12/ and 3.14-jit/"
     )
     parser.add_argument("--files", type=int, default=8000)
-    parser.add_argument("--runs", type=int, default=21)
+    parser.add_argument("--runs", type=int, default=40)
     args = parser.parse_args()
     subprocess.run(["cargo", "build", "--release", "--bins", "--examples"], cwd=ROOT, check=True)
     with tempfile.TemporaryDirectory() as work:

@@ -70,7 +70,8 @@ impl<'a> Report<'a> {
                 let rows = |run: &Run| run.opcodes().get(name).map_or_else(Vec::new, |head| rows(run, head));
                 self.table(&[left(first), align("Count"), align("Ratio")], Join::ByChange, rows)
             };
-        let attempts = table(self.by_layout("", "Success"), right, &|_, head| self.attempt_rows(head));
+        let heading = if self.is_corrected() { "Attempts" } else { self.by_layout("", "Success") };
+        let attempts = table(heading, right, &|_, head| self.attempt_rows(head));
         let failures = table("Failure kind", right, &|run, head| self.failure_rows(run, head));
         if self.is_corrected() {
             let outcomes = self.table(&[left("Kind"), right("Count"), right("Ratio")], Join::InOrder, |run| {

@@ -6,6 +6,7 @@ use crate::counters::{Record, Slot};
 pub const WINDOW: usize = 16 << 10;
 
 /// What the kernel needs of a reading.
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub trait PlainPath {
     /// Where to record recognized lines, unless the next line needs the plain path regardless.
     fn records(&mut self) -> Option<&mut Vec<Record>>;
