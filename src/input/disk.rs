@@ -11,11 +11,12 @@ use super::collector::{Collector, Opening, Outcome, Sink};
 use super::ledger::Saved;
 use super::listing::Listed;
 use super::mapped::{self, shrank};
-use super::options::WHOLE_FILE_BYTES;
 use super::sniff::{Content, HEAD_BYTES, sniff};
 use crate::counters::Origin;
 use crate::scan::Findings;
 
+/// Larger files are cut into pieces for several workers.
+const WHOLE_FILE_BYTES: u64 = 4 << 20;
 /// Small enough that the workers finish together, and that each can have one mapped.
 const PIECE_BYTES: u64 = 2 << 20;
 
@@ -81,6 +82,7 @@ pub fn read_piece(
     origin: &Arc<Origin>,
     range: Range<u64>,
 ) -> Outcome<(Findings, io::Result<()>)> {
+    // The choice goes by the size of the whole file.
     let maps = collector.options.io.maps(WHOLE_FILE_BYTES + 1);
     collector.with_buffer(|collector, buffer| collector.piece(origin, |sink| pour(file, range, maps, buffer, sink)))
 }

@@ -18,16 +18,13 @@ pub enum Io {
     Read,
 }
 
-/// Larger files are cut into pieces for several workers.
-pub const WHOLE_FILE_BYTES: u64 = 4 << 20;
-/// Below this, setting up a mapping costs more than copying. For the pieces of a large file it
-/// costs more again, as each unmapping interrupts the other workers. See `docs/performance.md`.
-const MAP_FROM_BYTES: u64 = 1 << 20;
+/// Below this, setting up a mapping costs more than copying. See `docs/performance.md`.
+const MAP_FROM_BYTES: u64 = 2 << 20;
 
 impl Io {
     pub(crate) fn maps(self, size: u64) -> bool {
         match self {
-            Io::Auto => (MAP_FROM_BYTES..=WHOLE_FILE_BYTES).contains(&size),
+            Io::Auto => size >= MAP_FROM_BYTES,
             Io::Mmap => size > 0,
             Io::Read => false,
         }
