@@ -6,6 +6,7 @@ Needs Linux or macOS.
 """
 
 import argparse
+import functools
 import json
 import os
 import random
@@ -77,9 +78,13 @@ def table(title: str, entries: list[Entry], runs: int, scratch: Path | None = No
         print(f"| {entry.name} | {1000 * median:,.0f} | {ratio:.2f} | {memory} |", flush=True)
 
 
+def saved_sums(saved: str) -> dict[str, int]:
+    return {key: total for key, total in json.loads(saved).items() if not key.startswith("_")}
+
+
+@functools.cache
 def our_sums(corpus: Path) -> dict[str, int]:
-    saved = json.loads(output([PYSTATS, corpus, "--format", "json"]))
-    return {key: total for key, total in saved.items() if not key.startswith("_")}
+    return saved_sums(output([PYSTATS, corpus, "--format", "json"]))
 
 
 def check_sums(name: str, theirs: dict[str, int], corpus: Path) -> None:
@@ -129,7 +134,7 @@ def measure(args: argparse.Namespace, work: Path) -> None:
         entries = ours(corpus, jobs) + peers(corpus, python)
         if script and name == "3.12":
             output([*script, corpus, "--json-output", saved])
-            check_sums("the script", {k: v for k, v in json.loads(saved.read_text()).items() if k[0] != "_"}, corpus)
+            check_sums("the script", saved_sums(saved.read_text()), corpus)
             entries.append(Entry("summarize_stats.py", [*script, corpus], True))
         table(f"{name}, {args.files:,} files", entries, args.runs)
 

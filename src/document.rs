@@ -62,8 +62,11 @@ pub struct Table {
     pub rows: Vec<Row>,
 }
 
+/// Cells beyond the last column are dropped, so a caller leaves columns out without touching its rows.
 pub fn table(columns: impl Into<Vec<Column>>, rows: impl IntoIterator<Item = Row>) -> Block {
-    Block::Table(Table { columns: columns.into(), rows: rows.into_iter().collect() })
+    let (columns, mut rows): (Vec<Column>, Vec<Row>) = (columns.into(), rows.into_iter().collect());
+    rows.iter_mut().for_each(|row| row.truncate(columns.len()));
+    Block::Table(Table { columns, rows })
 }
 
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::gate::Verdict;
 use super::movers::{Group, Mover, movers};
 use super::pairing::{Caveat, Pairing};
-use super::{Contribution, contributions, fraction, leading};
+use super::{Contribution, SHOWS_AS_NONZERO, contributions, fraction, leading};
 use crate::document::{Block, Cell, Column, Document, Notation, Row, left, right, section, table};
 use crate::metrics::{HEADLINE, Metric};
 use crate::report;
@@ -16,8 +16,6 @@ const SCREEN_LINES: usize = 80;
 const MOST_ROWS_ON_SCREEN: usize = 6;
 const FAILURES_ON_SCREEN: usize = 6;
 const ROWS_ON_PAGE: usize = 15;
-/// The smallest change that is not printed as 0.0%.
-const SHOWS_AS_NONZERO: f64 = 0.0005;
 
 #[derive(Serialize)]
 pub struct Side {
@@ -202,9 +200,10 @@ impl Changes {
         rows: impl Iterator<Item = Row>,
         count: usize,
     ) -> Block {
-        let kept = columns.len() - if self.benchmarks.is_empty() { count } else { 0 };
-        columns.truncate(kept);
-        table(columns, rows.map(|row| row.into_iter().take(kept).collect()))
+        if self.benchmarks.is_empty() {
+            columns.truncate(columns.len() - count);
+        }
+        table(columns, rows)
     }
 }
 

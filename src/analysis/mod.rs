@@ -13,6 +13,9 @@ use serde::Serialize;
 
 use crate::document::Cell;
 
+/// The smallest fraction that is not printed as 0.0%.
+const SHOWS_AS_NONZERO: f64 = 0.0005;
+
 /// A benchmark's part of some total or change.
 #[derive(Debug, Clone, Serialize)]
 pub struct Contribution {
@@ -38,7 +41,7 @@ fn contributions<'a>(amounts: impl IntoIterator<Item = (&'a str, f64)>) -> Vec<C
 
 /// `scimark 37.4%, pyflate 26.5%, nbody 22.4%`.
 fn leading(contributions: &[Contribution]) -> Cell {
-    let named = contributions.iter().take(3).filter(|one| one.share >= 0.0005);
+    let named = contributions.iter().take(3).filter(|one| one.share >= SHOWS_AS_NONZERO);
     // Shares of a total that nearly cancels run to thousands of percent, and tell nothing.
     if contributions.first().is_some_and(|first| first.share > 3.0) {
         return Cell::text(format!(

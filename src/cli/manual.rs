@@ -23,21 +23,21 @@ pub fn man_page() -> io::Result<String> {
     let page = Man::new(command);
     page.render_title(&mut roff)?;
     page.render_name_section(&mut roff)?;
+    let mut text = String::from_utf8_lossy(&roff).into_owned() + &body(&page)?;
+    for command in commands {
+        let name = format!("pystats {}", command.get_name());
+        let parts = body(&Man::new(command.bin_name(&name).disable_help_flag(true)))?.replace(".SH ", ".SS ");
+        text += &format!(".SH \"{}\"\n{parts}", name.to_uppercase());
+    }
+    Ok(text)
+}
+
+/// The sections that the page and each of its commands have.
+fn body(page: &Man) -> io::Result<String> {
+    let mut roff = Vec::new();
     page.render_synopsis_section(&mut roff)?;
     page.render_description_section(&mut roff)?;
     page.render_options_section(&mut roff)?;
     page.render_extra_section(&mut roff)?;
-    let mut text = String::from_utf8_lossy(&roff).replace(".SH EXTRA", ".SH USAGE");
-    for command in commands {
-        let name = format!("pystats {}", command.get_name());
-        let page = Man::new(command.bin_name(&name).disable_help_flag(true));
-        roff.clear();
-        page.render_synopsis_section(&mut roff)?;
-        page.render_description_section(&mut roff)?;
-        page.render_options_section(&mut roff)?;
-        page.render_extra_section(&mut roff)?;
-        let parts = String::from_utf8_lossy(&roff).replace(".SH EXTRA", ".SH USAGE").replace(".SH ", ".SS ");
-        text += &format!(".SH \"{}\"\n{parts}", name.to_uppercase());
-    }
-    Ok(text)
+    Ok(String::from_utf8_lossy(&roff).replace(".SH EXTRA", ".SH USAGE"))
 }

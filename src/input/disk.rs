@@ -25,6 +25,7 @@ pub struct LargeFile {
     pub path: PathBuf,
     pub origin: Arc<Origin>,
     pub pieces: Vec<Range<u64>>,
+    pub maps: bool,
 }
 
 /// Reads `file`, or hands it back if it is large.
@@ -38,9 +39,9 @@ pub fn read(
     if size == 0 {
         return collector.stream(&mut &file, origin, 0).map(|()| None);
     }
-    let io = collector.options.io;
+    let maps = collector.options.io.maps(size);
     let (mut content, mut large) = (Content::Text, None);
-    let is_dump = if io.maps(size) && size <= WHOLE_FILE_BYTES {
+    let is_dump = if maps && size <= WHOLE_FILE_BYTES {
         mapped::with(&file, 0..size, |bytes| {
             content = sniff(bytes);
             Ok(content == Content::Text && collector.text(origin, Opening::of(bytes), |sink| sink(bytes))?)
@@ -55,12 +56,12 @@ pub fn read(
             }
             let pieces = if size > WHOLE_FILE_BYTES { cut_up(&file, size)? } else { Vec::new() };
             if pieces.len() > 1 {
-                large = Some(LargeFile { path: path(), origin: origin.clone(), pieces });
+                large = Some(LargeFile { path: path(), origin: origin.clone(), pieces, maps });
                 return Ok(true);
             }
             collector.text(origin, Opening::of(&buffer[..length]), |sink| {
                 sink(&buffer[..length])?;
-                pour(&file, length as u64..size, io.maps(size), buffer, sink)
+                pour(&file, length as u64..size, maps, buffer, sink)
             })
         })?
     };
@@ -81,9 +82,8 @@ pub fn read_piece(
     file: &File,
     origin: &Arc<Origin>,
     range: Range<u64>,
+    maps: bool,
 ) -> Outcome<(Findings, io::Result<()>)> {
-    // The choice goes by the size of the whole file.
-    let maps = collector.options.io.maps(WHOLE_FILE_BYTES + 1);
     collector.with_buffer(|collector, buffer| collector.piece(origin, |sink| pour(file, range, maps, buffer, sink)))
 }
 

@@ -124,7 +124,7 @@ impl Crew<'_> {
     fn read_pieces(&mut self, large: &LargeFile, file: &File) -> Outcome {
         let pieces = self.share(&large.pieces, |collector, (): &mut (), range| {
             let origin = Arc::new(Origin { offset: range.start, ..Origin::clone(&large.origin) });
-            disk::read_piece(collector, file, &origin, range.clone()).map(Some)
+            disk::read_piece(collector, file, &origin, range.clone(), large.maps).map(Some)
         })?;
         let (findings, endings): (Vec<_>, Vec<_>) = pieces.into_iter().unzip();
         let whole = findings.into_iter().reduce(|mut whole, piece| {

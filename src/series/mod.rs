@@ -108,24 +108,7 @@ impl Series {
         let damaged = steps.iter().zip(&measured).find(|(_, step)| step.is_damaged).map(|(step, _)| step.input.clone());
 
         let baseline = find_baseline(request.baseline, &steps)?;
-        let (series, unmeasured): (Vec<Line>, Vec<Line>) = lines(&steps, measured, baseline)
-            .into_iter()
-            .partition(|line| line.points.iter().any(|point| point.samples > 0));
-        let unmeasured: IndexSet<&String> = unmeasured.iter().map(|line| &line.metric).collect();
-        let cause = format!(
-            "no step has a value for {} (not counted, not supported, or a share of nothing)",
-            first_few(&unmeasured, 5)
-        );
-        let first_input = request.inputs.first().map(|input| input.display().to_string()).unwrap_or_default();
-        match (series.is_empty(), unmeasured.is_empty()) {
-            (true, true) => return Err(Error::new("no measurement has both a chosen metric and a chosen variant")),
-            (true, false) => {
-                let skipped = diagnostics.first().filter(|first| first.severity() == Severity::Damage);
-                return Err(skipped.map_or_else(|| Error::in_file(first_input, cause), Error::new));
-            }
-            (false, false) => diagnostics.push(Diagnostic::new(Severity::Note, first_input, cause)),
-            (false, true) => {}
-        }
+        let series = drop_unmeasured(lines(&steps, measured, baseline), request, &mut diagnostics)?;
         Ok(Self {
             baseline: steps[baseline].n,
             largest_steps: jumps(&steps, &series),
@@ -135,6 +118,28 @@ impl Series {
             damaged,
         })
     }
+}
+
+/// Leaves out, with a note, the lines that have no value at any step. Fails if that leaves none.
+fn drop_unmeasured(lines: Vec<Line>, request: &Request, diagnostics: &mut Vec<Diagnostic>) -> Result<Vec<Line>> {
+    let (series, unmeasured): (Vec<Line>, Vec<Line>) =
+        lines.into_iter().partition(|line| line.points.iter().any(|point| point.samples > 0));
+    let unmeasured: IndexSet<&String> = unmeasured.iter().map(|line| &line.metric).collect();
+    let cause = format!(
+        "no step has a value for {} (not counted, not supported, or a share of nothing)",
+        first_few(&unmeasured, 5)
+    );
+    let first_input = request.inputs.first().map(|input| input.display().to_string()).unwrap_or_default();
+    match (series.is_empty(), unmeasured.is_empty()) {
+        (true, true) => return Err(Error::new("no measurement has both a chosen metric and a chosen variant")),
+        (true, false) => {
+            let skipped = diagnostics.first().filter(|first| first.severity() == Severity::Damage);
+            return Err(skipped.map_or_else(|| Error::in_file(first_input, cause), Error::new));
+        }
+        (false, false) => diagnostics.push(Diagnostic::new(Severity::Note, first_input, cause)),
+        (false, true) => {}
+    }
+    Ok(series)
 }
 
 fn check_selection(selection: &Selection, measured: &[(Step, Measured)]) -> Result<()> {

@@ -62,8 +62,7 @@ impl Series {
     /// A table whose rows end in a subject, which is shown if any step has one.
     fn with_subjects(&self, mut columns: Vec<Column>, rows: impl Iterator<Item = Row>) -> Block {
         columns.extend(self.steps.iter().any(|step| step.subject.is_some()).then(|| left("Subject")));
-        let kept = columns.len();
-        table(columns, rows.map(|row| row.into_iter().take(kept).collect()))
+        table(columns, rows)
     }
 
     fn value_table(&self, absolute: bool) -> Block {

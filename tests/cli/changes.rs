@@ -4,11 +4,13 @@ use serde_json::Value;
 
 use crate::support::*;
 
+/// The lines of an opcode that ran `count` times, with the pairs to balance.
+fn executed(opcode: u32, count: u64) -> String {
+    format!("opcode[{opcode}].execution_count : {count}\nopcode[{opcode}].pair_count[1] : {count}\n")
+}
+
 /// A 3.12 dump in which LOAD_ATTR hits, misses and runs generically as often as given, among `other` instructions.
 fn attribute_loads(hits: u64, misses: u64, generic: u64, other: u64) -> String {
-    let executed = |opcode, count| {
-        format!("opcode[{opcode}].execution_count : {count}\nopcode[{opcode}].pair_count[1] : {count}\n")
-    };
     let lines = [
         executed(78, hits + misses),
         format!("opcode[78].specialization.miss : {misses}\n"),
@@ -80,10 +82,7 @@ fn movers_rank_by_absolute_effect_and_a_swap_within_a_family_is_not_news() {
     let scratch = Scratch::new();
     let base = attribute_loads(1_000_000, 0, 0, 1_000_000_000);
     let head = attribute_loads(1_000_000, 0, 0, 1_500_000_000).replace("[78]", "[73]");
-    let extra = |opcode, count| {
-        format!("opcode[{opcode}].execution_count : {count}\nopcode[{opcode}].pair_count[1] : {count}\n")
-    };
-    let (base, head) = (extra(9, 1) + &extra(99, 700) + &base, extra(9, 3) + &extra(120, 900) + &head);
+    let (base, head) = (executed(9, 1) + &executed(99, 700) + &base, executed(9, 3) + &executed(120, 900) + &head);
     let [base, head] = sides(&scratch, &[("one", &[&base], &[&head])]);
     let changes = json(&["changes", &base, &head]);
     let names: Vec<&str> =

@@ -138,9 +138,7 @@ fn unusable_arguments_get_one_line() {
 #[test]
 fn a_page_has_corrected_figures() {
     let page = clean(&[&data("dumps/3.13"), "--format", "html"]);
-    let value =
-        |metric| clean(&["query", &data("dumps/3.13"), metric, "--format", "value"]).trim().parse::<f64>().unwrap();
-    let per_trace = value("uops") / value("Optimization traces executed");
+    let per_trace = value(&data("dumps/3.13"), "uops") / value(&data("dumps/3.13"), "Optimization traces executed");
     assert_has(
         page.split_once(">Uops executed<").unwrap().1.lines().next().unwrap(),
         &[&format!(">{per_trace:.1}</td>")],

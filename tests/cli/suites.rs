@@ -9,10 +9,6 @@ use crate::support::*;
 
 const BENCHMARKS: [&str; 3] = ["nbody", "pyflate", "richards"];
 
-fn value(input: &str, metric: &str) -> f64 {
-    clean(&["query", input, metric, "--format", "value"]).trim().parse().unwrap()
-}
-
 #[test]
 fn each_report_of_a_suite_is_the_one_for_its_folder() {
     let scratch = Scratch::new();

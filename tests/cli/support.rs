@@ -146,6 +146,11 @@ pub fn json(args: &[&str]) -> Value {
     serde_json::from_str(&outcome.stdout).unwrap_or_else(|_| panic!("{outcome:?}"))
 }
 
+#[track_caller]
+pub fn value(input: &str, metric: &str) -> f64 {
+    clean(&["query", input, metric, "--format", "value"]).trim().parse().unwrap()
+}
+
 /// The counters of saved JSON, in order.
 pub fn counters(saved: &Value) -> Vec<(String, u64)> {
     saved.as_object().unwrap().iter().filter_map(|(key, sum)| Some((key.clone(), sum.as_u64()?))).collect()
