@@ -73,7 +73,7 @@ def checkout_tables(work: Path, table: Path) -> None:
         same_report(REFERENCE / "expected/report-2022.md", dumps, "--cpython", tree, quiet=False)
         (work / "2022.json").write_text(saved)
         same_report(REFERENCE / "expected/report-2022.md", work / "2022.json", quiet=False)
-        # Its executions and pairs do not balance, and the saved file remembers that. Its tables must fit.
+        # It lacks the closing line of a 3.11 dump, and the saved file remembers that. Its tables must fit.
         (warning,) = run(PYSTATS, work / "2022.json").stderr.splitlines()
         assert "saved from 1 damaged file" in warning
 
