@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use super::collector::{Collector, Opening, Outcome, Sink};
 use super::ledger::Saved;
 use super::listing::Listed;
-use super::mapped::{self, shrank};
+use super::mapped::{Mapped, shrank};
 use super::sniff::{Content, HEAD_BYTES, sniff};
 use crate::counters::Origin;
 use crate::scan::Findings;
@@ -41,8 +41,11 @@ pub fn read(
     }
     let maps = collector.options.io.maps(size);
     let (mut content, mut large) = (Content::Text, None);
-    let is_dump = if maps && size <= WHOLE_FILE_BYTES {
-        mapped::with(&file, 0..size, |bytes| {
+    let is_dump = if maps
+        && size <= WHOLE_FILE_BYTES
+        && let Some(whole) = Mapped::new(&file, 0..size)
+    {
+        whole.lend(|bytes| {
             content = sniff(bytes);
             Ok(content == Content::Text && collector.text(origin, Opening::of(bytes), |sink| sink(bytes))?)
         })?
@@ -87,13 +90,14 @@ pub fn read_piece(
     collector.with_buffer(|collector, buffer| collector.piece(origin, |sink| pour(file, range, maps, buffer, sink)))
 }
 
+/// Whatever cannot be mapped is read.
 fn pour(file: &File, mut range: Range<u64>, maps: bool, buffer: &mut [u8], sink: Sink) -> Outcome {
     while !range.is_empty() {
         let left = range.end - range.start;
-        if maps {
-            let length = left.min(WHOLE_FILE_BYTES);
-            mapped::with(file, range.start..range.start + length, &mut *sink)?;
-            range.start += length;
+        let window_end = range.start + left.min(WHOLE_FILE_BYTES);
+        if maps && let Some(window) = Mapped::new(file, range.start..window_end) {
+            window.lend(&mut *sink)?;
+            range.start = window_end;
         } else {
             let wanted = left.min(buffer.len() as u64) as usize;
             let length = read_at(file, &mut buffer[..wanted], range.start)?;
@@ -197,4 +201,24 @@ pub fn max_workers() -> usize {
         return usize::try_from(limit.saturating_sub(KEPT_FOR_OTHER_USES) / 2).unwrap_or(usize::MAX).max(1);
     }
     usize::MAX
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_cannot_be_mapped_is_read() {
+        const UNMAPPABLE: &str = "/proc/version";
+        let (file, expected) = (File::open(UNMAPPABLE).unwrap(), std::fs::read(UNMAPPABLE).unwrap());
+        let range = 0..expected.len() as u64;
+        assert!(Mapped::new(&file, range.clone()).is_none());
+        let mut poured = Vec::new();
+        let outcome = pour(&file, range, true, &mut [0; 16], &mut |bytes| {
+            poured.extend_from_slice(bytes);
+            Ok(())
+        });
+        assert!(outcome.is_ok());
+        assert_eq!(poured, expected);
+    }
 }

@@ -10,15 +10,23 @@ pub fn shrank() -> io::Error {
     io::Error::other("the file shrank, or its disk failed, while it was being read")
 }
 
-/// Lends `work` the bytes of `range`. Fails afterwards if some of them had vanished and read as zeros.
-pub fn with<T>(file: &File, range: Range<u64>, work: impl FnOnce(&[u8]) -> Outcome<T>) -> Outcome<T> {
-    let mut options = memmap2::MmapOptions::new();
-    options.offset(range.start).len((range.end - range.start) as usize).populate();
-    // SAFETY: like any file mapping, this relies on nobody rewriting the file meanwhile, which the docs
-    // state. The scanner's bounds do not depend on reading a byte twice, and `guard` covers truncation.
-    let map = unsafe { options.map(file) }?;
-    let (result, vanished) = guard::watching(&map, || work(&map));
-    result.and_then(|value| if vanished { Err(shrank().into()) } else { Ok(value) })
+pub struct Mapped(memmap2::Mmap);
+
+impl Mapped {
+    /// `None` if the system will not map the file, as on some network and FUSE file systems.
+    pub fn new(file: &File, range: Range<u64>) -> Option<Self> {
+        let mut options = memmap2::MmapOptions::new();
+        options.offset(range.start).len((range.end - range.start) as usize).populate();
+        // SAFETY: like any file mapping, this relies on nobody rewriting the file meanwhile, which the docs
+        // state. The scanner's bounds do not depend on reading a byte twice, and `guard` covers truncation.
+        unsafe { options.map(file) }.ok().map(Self)
+    }
+
+    /// Lends `work` the bytes. Fails afterwards if some of them had vanished and read as zeros.
+    pub fn lend<T>(self, work: impl FnOnce(&[u8]) -> Outcome<T>) -> Outcome<T> {
+        let (result, vanished) = guard::watching(&self.0, || work(&self.0));
+        result.and_then(|value| if vanished { Err(shrank().into()) } else { Ok(value) })
+    }
 }
 
 /// Windows refuses to truncate a mapped file.
@@ -113,13 +121,13 @@ mod tests {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(&[b'x'; 1 << 20]).unwrap();
         let mut survivors = 0;
-        let outcome = with(&file, 0..1 << 20, |bytes| {
+        let outcome = Mapped::new(&file, 0..1 << 20).unwrap().lend(|bytes| {
             file.set_len(1 << 16)?;
             survivors = std::hint::black_box(bytes).iter().filter(|byte| **byte == b'x').count();
             Ok(())
         });
         assert_eq!(survivors, 1 << 16);
         assert!(matches!(outcome, Err(Failure::Io(error)) if error.to_string().contains("shrank")));
-        assert!(with(&file, 0..1 << 16, |_| Ok(())).is_ok());
+        assert!(Mapped::new(&file, 0..1 << 16).unwrap().lend(|_| Ok(())).is_ok());
     }
 }
