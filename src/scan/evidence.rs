@@ -78,10 +78,11 @@ impl Traits {
     }
 }
 
-/// Sums wrap, as the interpreter's own counters do.
+/// Sums wrap, as the interpreter's own counters do. Two equal, aligned words are added and cleared as one vector.
 #[derive(Clone, Copy, Default)]
+#[repr(align(16))]
 pub struct Bin {
-    pub lines: u32,
+    pub lines: u64,
     pub sum: u64,
 }
 

@@ -1,6 +1,7 @@
 //! Judges a file by what reading it showed: is it a dump, of which version, and is it whole?
 
 use std::fmt;
+use std::ops::Range;
 
 use super::Findings;
 use super::evidence::Class;
@@ -80,7 +81,7 @@ impl Findings {
         Verdict {
             signs,
             versions,
-            dumps: self.dumps().into(),
+            dumps: self.dumps(),
             markers_per_dump: self.markers_per_dump(),
             damage: signs.version().and_then(|version| self.damage(version)),
         }
@@ -106,12 +107,12 @@ impl Findings {
         missing.or(markers.map(Damage::MarkersMissing))
     }
 
-    fn dumps(&self) -> u32 {
+    fn dumps(&self) -> u64 {
         self.evidence.always_written()[CHECKED.first_key].lines.max(1)
     }
 
     fn markers_per_dump(&self) -> u64 {
-        self.evidence.sum(Class::Markers) / u64::from(self.dumps())
+        self.evidence.sum(Class::Markers) / self.dumps()
     }
 
     /// Each uop is counted once by name, and is the second of a pair unless it starts a trace.
@@ -128,11 +129,14 @@ impl Findings {
         let dumps = self.dumps();
         let bins = self.evidence.always_written();
         let [core, tier2] = always_written::positions(version);
+        let lines_in = |span: &Range<usize>| bins[span.clone()].iter().map(|bin| bin.lines);
         // A build either writes all of the tier 2 keys or none.
-        let tier2_dumps = tier2.iter().map(|&at| bins[at].lines).max().unwrap_or(0).min(dumps);
+        let tier2_dumps = tier2.iter().flat_map(lines_in).fold(0, u64::max).min(dumps);
         let mut missing = Vec::new();
-        for (positions, due) in [(core, dumps), (tier2, tier2_dumps)] {
-            missing.extend(positions.iter().filter(|&&at| bins[at].lines < due));
+        for (spans, due) in [(core, dumps), (tier2, tier2_dumps)] {
+            for span in spans.iter().filter(|span| lines_in(span).fold(due, u64::min) < due) {
+                missing.extend(span.clone().filter(|&at| bins[at].lines < due));
+            }
         }
         missing
     }

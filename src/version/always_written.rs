@@ -1,6 +1,6 @@
 //! The keys that every whole dump has, even when their count is zero.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
@@ -115,10 +115,12 @@ pub static CHECKED: LazyLock<Checked> = LazyLock::new(|| {
 });
 
 /// Where in [`KEYS`] a version's keys are: those of every build, and those of tier 2 builds.
-pub fn positions(version: Version) -> &'static [Vec<usize>; 2] {
-    static POSITIONS: LazyLock<Vec<[Vec<usize>; 2]>> = LazyLock::new(|| {
-        let of =
-            |version, build| (0..KEYS.len()).filter(|&at| KEYS[at].by(version) && KEYS[at].build == build).collect();
+pub fn positions(version: Version) -> &'static [Vec<Range<usize>>; 2] {
+    static POSITIONS: LazyLock<Vec<[Vec<Range<usize>>; 2]>> = LazyLock::new(|| {
+        let of = |version, build| {
+            let each: Vec<_> = (0..KEYS.len()).filter(|&at| KEYS[at].by(version) && KEYS[at].build == build).collect();
+            each.chunk_by(|at, next| at + 1 == *next).map(|span| span[0]..span[0] + span.len()).collect()
+        };
         Version::known().map(|version| [of(version, Build::Any), of(version, Build::Tier2)]).collect()
     });
     &POSITIONS[version.index()]
