@@ -44,7 +44,7 @@ pub enum Vectors {
     None,
     /// The kernel.
     Avx2,
-    /// The kernel, with a faster search for line ends.
+    /// The kernel, with vectors twice as wide.
     #[default]
     Avx512,
 }

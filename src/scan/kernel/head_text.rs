@@ -7,6 +7,17 @@ use super::heads::HEAD_BYTES;
 
 const VECTOR: usize = 32;
 
+/// Random, and fixed.
+pub static WEIGHTS: [u8; HEAD_BYTES] = {
+    let (mut weights, mut state, mut at) = ([0; HEAD_BYTES], 1u64, 0);
+    while at < HEAD_BYTES {
+        state = state.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1);
+        weights[at] = (state >> 56) as u8;
+        at += 1;
+    }
+    weights
+};
+
 /// Where a vector begins that ends with a head, unless the head is shorter.
 #[inline]
 pub fn last_vector(length: u32) -> u32 {
@@ -20,15 +31,6 @@ pub fn last_vector(length: u32) -> u32 {
 #[inline]
 #[target_feature(enable = "avx2")]
 pub unsafe fn weigh(text: &[u8; HEAD_BYTES], length: usize, last: usize) -> __m256i {
-    static WEIGHTS: [u8; HEAD_BYTES] = {
-        let (mut weights, mut state, mut at) = ([0; HEAD_BYTES], 1u64, 0);
-        while at < HEAD_BYTES {
-            state = state.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1);
-            weights[at] = (state >> 56) as u8;
-            at += 1;
-        }
-        weights
-    };
     // SAFETY: the last vector ends at `length`, or is the first.
     unsafe {
         let keep = keep_first(length);

@@ -10,11 +10,16 @@ mod head_text;
 mod heads;
 mod line_ends;
 mod passes;
+mod scratch;
+#[cfg(test)]
+mod tests;
+mod wide;
 
 use super::plain_path::{PlainPath, WINDOW};
 use counts::COUNT_BYTES;
 use heads::{HEAD_BYTES, Heads};
 use passes::Lines;
+use scratch::Scratch;
 
 /// Exists only on a processor with the features that the passes use.
 pub struct Kernel {
@@ -22,7 +27,7 @@ pub struct Kernel {
     heads: Heads,
     /// Where each line starts, and then where the next would.
     starts: Vec<u32>,
-    scratch: passes::Scratch,
+    scratch: Scratch,
 }
 
 impl Kernel {
@@ -31,14 +36,12 @@ impl Kernel {
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
             && is_x86_feature_detected!("popcnt");
-        let has_avx512 =
-            allows_avx512 && is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vbmi2");
-        has_avx2.then(|| Self {
-            has_avx512,
-            heads: Heads::default(),
-            starts: Vec::new(),
-            scratch: passes::Scratch::default(),
-        })
+        let has_avx512 = allows_avx512
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512cd")
+            && is_x86_feature_detected!("avx512vl")
+            && is_x86_feature_detected!("avx512vbmi2");
+        has_avx2.then(|| Self { has_avx512, heads: Heads::default(), starts: Vec::new(), scratch: Scratch::default() })
     }
 
     /// Reads the lines that end in the first [`WINDOW`] bytes, and returns their length.
@@ -53,8 +56,8 @@ impl Kernel {
         let last = count
             - starts[first..count].iter().rev().take_while(|&&start| start as usize + HEAD_BYTES > bytes.len()).count();
         let is_crlf = count > 0 && bytes[..starts[1] as usize].ends_with(b"\r\n");
-        // SAFETY: `detect` found AVX2 and BMI2, and `first..last` was chosen to meet the conditions of `Lines::new`.
-        let lines = unsafe { Lines::new(bytes, &starts[first..=last], is_crlf, heads, scratch) };
+        // SAFETY: `detect` found the features, and `first..last` was chosen to meet the conditions of `Lines::new`.
+        let lines = unsafe { Lines::new(bytes, &starts[first..=last], is_crlf, *has_avx512, heads, scratch) };
         let mut next = 0;
         while next < count {
             if let Some(records) = plain.records().filter(|_| (first..last).contains(&next)) {
@@ -66,8 +69,9 @@ impl Kernel {
                 let line = &bytes[starts[next] as usize..starts[next + 1] as usize - 1];
                 let slot = plain.line(line)?.filter(|_| (first..last).contains(&next));
                 if let Some((slot, head)) = slot.and_then(|slot| Some((slot, super::line::head(line)?))) {
-                    // SAFETY: `detect` found AVX2.
-                    heads.learn(head, slot, |padded| unsafe { head_text::hash_one(padded, head.len()) });
+                    let hash_one = if *has_avx512 { wide::hash_one } else { head_text::hash_one };
+                    // SAFETY: `detect` found AVX2, and set `has_avx512` only if it found that too.
+                    heads.learn(head, slot, |padded| unsafe { hash_one(padded, head.len()) });
                 }
                 next += 1;
             }

@@ -1,28 +1,17 @@
-//! The AVX2 passes over a window's lines, the first two of them four lines at a time.
+//! Takes a window's lines through the passes, and records those whose heads are known.
 
-use std::arch::x86_64::*;
-
-use super::counts::{GROUP, parse_counts};
-use super::head_text::{begin_alike, finish_hashes, last_vector, weigh};
-use super::heads::{HEAD_BYTES, Heads, Place};
+use super::counts::GROUP;
+use super::head_text::begin_alike;
+use super::heads::{HEAD_BYTES, Heads};
+use super::scratch::{Scratch, text_at};
+use super::wide;
 use crate::counters::Record;
-
-/// What the passes find out about each line, kept from one window to the next to save allocating.
-#[derive(Default)]
-pub struct Scratch {
-    counts: Vec<u64>,
-    /// Of the head; never more than [`HEAD_BYTES`], and 0 for a line that the kernel cannot take.
-    lengths: Vec<u32>,
-    /// Where in the head its last vector begins.
-    lasts: Vec<u32>,
-    hashes: Vec<u32>,
-    places: Vec<Place>,
-}
 
 /// Lines that have been through every pass but the last.
 pub struct Lines<'a> {
     bytes: &'a [u8],
     starts: &'a [u32],
+    has_avx512: bool,
     scratch: &'a Scratch,
 }
 
@@ -30,76 +19,42 @@ impl<'a> Lines<'a> {
     /// `starts` has each line's start and then the next line's.
     ///
     /// # Safety
-    /// The processor has AVX2 and BMI2. `starts` ascends, and all but its first lie within `bytes` or at its end
-    /// and are greater than `COUNT_BYTES + 1`. `bytes` has [`HEAD_BYTES`] from each but the last.
-    #[target_feature(enable = "avx2")]
+    /// The processor has AVX2 and BMI2, and if `has_avx512`, AVX-512 BW, CD and VL. `starts` ascends, and all but
+    /// its first lie within `bytes` or at its end and are greater than `COUNT_BYTES + 1`. `bytes` has
+    /// [`HEAD_BYTES`] from each but the last.
     pub unsafe fn new(
         bytes: &'a [u8],
         starts: &'a [u32],
         is_crlf: bool,
+        has_avx512: bool,
         heads: &Heads,
         scratch: &'a mut Scratch,
     ) -> Self {
         let count = starts.len() - 1;
-        let Scratch { counts, lengths, lasts, hashes, places } = scratch;
-        if counts.len() < count {
-            counts.resize(count, 0);
-            lengths.resize(count, 0);
-            lasts.resize(count, 0);
-            hashes.resize(count, 0);
-            places.resize(count, 0);
+        scratch.make_room(count);
+        let parse_and_hash = if has_avx512 { Scratch::parse_and_hash_wide } else { Scratch::parse_and_hash };
+        let group = if has_avx512 { wide::GROUP } else { GROUP };
+        if count < group {
+            scratch.lengths[..count].fill(0);
+            scratch.lasts[..count].fill(0);
+        } else {
+            // SAFETY: there is a whole group, and the caller vouches for the rest.
+            unsafe { parse_and_hash(scratch, bytes, starts, is_crlf) };
         }
-        let (counts, lengths) = (&mut counts[..count], &mut lengths[..count]);
-        let (lasts, hashes) = (&mut lasts[..count], &mut hashes[..count]);
-        if count < GROUP {
-            lengths.fill(0);
-            lasts.fill(0);
-            return Self { bytes, starts, scratch };
-        }
-        // The last group overlaps the one before, instead of being short.
-        let groups = || (0..count.div_ceil(GROUP)).map(|group| (group * GROUP).min(count - GROUP));
-        for at in groups() {
-            // SAFETY: `at + GROUP <= count`, and the caller vouches for the bytes before each line's end.
-            unsafe {
-                let (four_counts, four_lengths) = parse_counts(bytes, &*starts.as_ptr().add(at).cast(), is_crlf);
-                _mm256_storeu_si256(counts.as_mut_ptr().add(at).cast(), four_counts);
-                _mm_storeu_si128(lengths.as_mut_ptr().add(at).cast(), four_lengths);
-            }
-        }
-        if is_crlf {
-            let lacks_return =
-                starts[1..].iter().zip(&mut *lengths).filter(|(next, _)| bytes[**next as usize - 2] != b'\r');
-            lacks_return.for_each(|(_, length)| *length = 0);
-        }
-        for (last, length) in lasts.iter_mut().zip(&*lengths) {
-            *last = last_vector(*length);
-        }
-        for at in groups() {
-            // SAFETY: `at + GROUP <= count`, the caller vouches for the bytes after each start, and no length exceeds them.
-            unsafe {
-                let weigh_line = |line: usize| {
-                    let text = text_at(bytes, *starts.get_unchecked(at + line));
-                    weigh(text, *lengths.get_unchecked(at + line) as usize, *lasts.get_unchecked(at + line) as usize)
-                };
-                _mm_storeu_si128(
-                    hashes.as_mut_ptr().add(at).cast(),
-                    finish_hashes([weigh_line(0), weigh_line(1), weigh_line(2), weigh_line(3)]),
-                );
-            }
-        }
-        for (place, &hash) in places.iter_mut().zip(&*hashes) {
+        for (place, &hash) in scratch.places.iter_mut().zip(&scratch.hashes[..count]) {
             *place = heads.first_place(hash as u16);
         }
-        Self { bytes, starts, scratch }
+        Self { bytes, starts, has_avx512, scratch }
     }
 
     /// Records the lines from `first` on, until one has a head that is not known. Returns how many it took.
     pub fn recognize(&self, first: usize, heads: &Heads, records: &mut Vec<Record>) -> usize {
         let Scratch { counts, lengths, hashes, .. } = self.scratch;
+        let take_matching = if self.has_avx512 { Self::take_matching_wide } else { Self::take_matching };
         let mut next = first;
         loop {
             // SAFETY: `self` was made by `new`, whose caller vouched for the features.
-            next += unsafe { self.take_while_first_places_match(next, heads, records) };
+            next += unsafe { take_matching(self, next, heads, records) };
             if next == self.starts.len() - 1 {
                 break;
             }
@@ -111,20 +66,43 @@ impl<'a> Lines<'a> {
         next - first
     }
 
-    /// Calls nothing in its loop, which keeps its state in registers.
     #[target_feature(enable = "avx2,bmi2")]
-    fn take_while_first_places_match(&self, first: usize, heads: &Heads, records: &mut Vec<Record>) -> usize {
-        let (Scratch { counts, lengths, lasts, places, .. }, end) = (self.scratch, self.starts.len() - 1);
+    fn take_matching(&self, first: usize, heads: &Heads, records: &mut Vec<Record>) -> usize {
+        self.take_while_first_places_match(first, heads, records, &self.scratch.lasts, |text, known, length, last| {
+            // SAFETY: no length exceeds `HEAD_BYTES`, and `lasts` was made from the lengths.
+            unsafe { begin_alike(text, known, length, last as usize) }
+        })
+    }
+
+    #[target_feature(enable = "avx512bw")]
+    fn take_matching_wide(&self, first: usize, heads: &Heads, records: &mut Vec<Record>) -> usize {
+        self.take_while_first_places_match(first, heads, records, &self.scratch.masks, |text, known, length, mask| {
+            // SAFETY: no length exceeds `HEAD_BYTES`.
+            unsafe { wide::begin_alike(text, known, length, mask) }
+        })
+    }
+
+    /// Calls nothing in its loop, which keeps its state in registers.
+    #[inline(always)]
+    fn take_while_first_places_match<Extent: Copy>(
+        &self,
+        first: usize,
+        heads: &Heads,
+        records: &mut Vec<Record>,
+        extents: &[Extent],
+        begin_alike: impl Fn(&[u8; HEAD_BYTES], &[u8; HEAD_BYTES], u32, Extent) -> bool,
+    ) -> usize {
+        let (Scratch { counts, lengths, places, .. }, end) = (self.scratch, self.starts.len() - 1);
         let (starts, counts, places) = (&self.starts[first..end], &counts[first..end], &places[first..end]);
-        let (lengths, lasts) = (&lengths[first..end], &lasts[first..end]);
+        let (lengths, extents) = (&lengths[first..end], &extents[first..end]);
         records.reserve(starts.len());
         let out = &mut records.spare_capacity_mut()[..starts.len()];
         let mut taken = 0;
         while taken < starts.len() {
             let (known, length) = (heads.at(places[taken]), lengths[taken]);
-            // SAFETY: the caller of `new` vouched for the bytes after each start, and no length exceeds them.
-            let is_equal =
-                unsafe { begin_alike(text_at(self.bytes, starts[taken]), known.bytes, length, lasts[taken] as usize) };
+            // SAFETY: the caller of `new` vouched for the bytes after each start.
+            let text = unsafe { text_at(self.bytes, starts[taken]) };
+            let is_equal = begin_alike(text, known.bytes, length, extents[taken]);
             if known.length != length || !is_equal {
                 break;
             }
@@ -135,13 +113,4 @@ impl<'a> Lines<'a> {
         unsafe { records.set_len(records.len() + taken) };
         taken
     }
-}
-
-/// # Safety
-/// `bytes` has [`HEAD_BYTES`] from `start`.
-#[inline]
-unsafe fn text_at(bytes: &[u8], start: u32) -> &[u8; HEAD_BYTES] {
-    debug_assert!(start as usize + HEAD_BYTES <= bytes.len());
-    // SAFETY: in bounds by the caller's word.
-    unsafe { &*bytes.as_ptr().add(start as usize).cast() }
 }
