@@ -134,6 +134,7 @@ impl Findings {
         let tier2_dumps = tier2.iter().flat_map(lines_in).fold(0, u64::max).min(dumps);
         let mut missing = Vec::new();
         for (spans, due) in [(core, dumps), (tier2, tier2_dumps)] {
+            // Nearly every span is whole, which its minimum shows without a branch for each key.
             for span in spans.iter().filter(|span| lines_in(span).fold(due, u64::min) < due) {
                 missing.extend(span.clone().filter(|&at| bins[at].lines < due));
             }
