@@ -15,8 +15,8 @@ def main(script: str, arguments: "list[str]") -> int:
     if pystats is None:
         print("summarize_stats.py: pystats was not found; put it on PATH or set PYSTATS", file=sys.stderr)
         return 2
-    # For a benchmark that left no dumps CPython's script exits 0, and bench_runner relies on that.
-    command = [pystats, "--allow-empty", "--cpython", checkout, *arguments]
+    # CPython's script exits 0 for a benchmark that left no dumps or damaged ones, and bench_runner relies on that.
+    command = [pystats, "--allow-empty", "--skip-damaged", "--cpython", checkout, *arguments]
     if os.name == "nt":
         import subprocess
 

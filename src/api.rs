@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::diagnostics::{Diagnostic, Error};
-use crate::ingest::{self, Detail, ReadOptions};
+use crate::ingest::{self, Detail, OnDamage, ReadOptions};
 use crate::metrics::{self, Value};
 use crate::source::Io;
 use crate::version::Version;
@@ -11,11 +11,16 @@ use crate::version::checkout::Checkout;
 use crate::{saved, script_report};
 
 /// How to read an input. The default suits dumps from any released CPython.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Reader {
     options: ReadOptions,
     cpython: Option<PathBuf>,
-    strict: bool,
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        Self { options: ReadOptions { io: Io::Read, detail: Detail::Facts, ..ReadOptions::default() }, cpython: None }
+    }
 }
 
 impl Reader {
@@ -30,10 +35,10 @@ impl Reader {
         self
     }
 
-    /// Chooses between mapping and reading files.
+    /// Chooses between reading files, which is the default, and mapping them.
     ///
-    /// On Unix, the first mapping installs a SIGBUS handler that turns a shrinking file into a
-    /// warning. It passes other faults on to the previous handler. [`Io::Read`] never installs it.
+    /// On Unix, the first mapping installs a SIGBUS handler that reports a shrinking file as damaged. It passes other
+    /// faults on to the previous handler. [`Io::Read`] never installs it.
     pub fn io(mut self, io: Io) -> Self {
         self.options.io = io;
         self
@@ -53,22 +58,37 @@ impl Reader {
 
     /// Keeps each benchmark's sums, for [`Stats::benchmarks`].
     pub fn by_benchmark(mut self, wanted: bool) -> Self {
-        self.options.detail = if wanted { Detail::Benchmarks } else { Detail::Total };
+        self.options.detail = if wanted { Detail::Benchmarks } else { Detail::Facts };
         self
     }
 
-    /// Makes damaged input an error instead of a diagnostic.
-    pub fn strict(mut self, strict: bool) -> Self {
-        self.strict = strict;
+    /// Also refuses dumps that are only suspected of damage, and runs that were saved with damaged dumps left out.
+    pub fn strict(self, strict: bool) -> Self {
+        self.on_damage(OnDamage::Strict, strict)
+    }
+
+    /// Leaves each damaged dump out whole, where by default it is an error. A strict reader refuses it even so.
+    pub fn skip_damaged(self, skips: bool) -> Self {
+        if self.options.on_damage == OnDamage::Strict { self } else { self.on_damage(OnDamage::Skip, skips) }
+    }
+
+    fn on_damage(mut self, choice: OnDamage, is_chosen: bool) -> Self {
+        if is_chosen || self.options.on_damage == choice {
+            self.options.on_damage = if is_chosen { choice } else { OnDamage::Refuse };
+        }
+        self
+    }
+
+    /// Says that the benchmarks are the folders `depth` levels below the input, or with 0 that there are none.
+    /// Only a layout that can be read two ways needs this.
+    pub fn benchmark_depth(mut self, depth: usize) -> Self {
+        self.options.benchmark_depth = Some(depth);
         self
     }
 
     /// Reads a directory of dumps, one dump, saved JSON, an archive of those, or `-` for standard input.
     pub fn read(&self, input: impl AsRef<Path>) -> Result<Stats, Error> {
         let loaded = ingest::load(input.as_ref(), &self.resolve()?)?;
-        if self.strict {
-            loaded.require_whole("a strict reader")?;
-        }
         Ok(Stats::new(loaded.run, loaded.diagnostics))
     }
 

@@ -4,18 +4,48 @@ use std::fmt;
 
 /// Why a piece of work could not be done. Displays as one line: the file, then the cause.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{}", printable(.0))]
-pub struct Error(String);
+#[error("{}", printable(.message))]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// The errors that a caller may want to handle in different ways.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Some of the input is damaged. [`Error::diagnostics`] names the files.
+    Damaged,
+    /// Anything else.
+    Other,
+}
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        Self(cause.to_string())
+        Self { kind: ErrorKind::Other, message: cause.to_string(), diagnostics: Vec::new() }
     }
 
     pub(crate) fn in_file(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
-        Self(format!("{file}: {cause}"))
+        Self::new(format_args!("{file}: {cause}"))
+    }
+
+    /// Marks this as a refusal of damage. Notes are no part of that.
+    pub(crate) fn damaged(self, mut diagnostics: Vec<Diagnostic>) -> Self {
+        diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Note);
+        Self { kind: ErrorKind::Damaged, diagnostics, ..self }
+    }
+
+    /// What kind of trouble this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// What is wrong with each file, where the error is about several.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
     }
 }
 
@@ -23,9 +53,9 @@ impl Error {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Severity {
-    /// Counts were lost, so the sums are too low.
+    /// The file is damaged, and was left out or refused.
     Damage,
-    /// The sums are whole, but may be labelled wrongly.
+    /// The sums are true, but may lack part of the run, or be labelled wrongly.
     Warning,
     /// Something was left out on purpose, or deserves a look.
     Note,
@@ -44,8 +74,8 @@ pub struct Diagnostic {
 /// Marks the diagnostics that some callers treat in their own way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Topic {
-    /// A saved run was summed from damaged dumps.
-    SavedDamage,
+    /// The run lacks something, which its facts say too.
+    Omission,
     /// A saved total is not the sum of the benchmarks' files beside it.
     TotalMismatch,
 }

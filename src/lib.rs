@@ -30,6 +30,7 @@ mod diagnostics;
 mod document;
 mod ingest;
 mod key;
+mod layout;
 mod limits;
 mod metrics;
 mod number;
@@ -46,7 +47,7 @@ mod source;
 mod version;
 
 pub use api::{Reader, Stats};
-pub use diagnostics::{Diagnostic, Error, Severity};
+pub use diagnostics::{Diagnostic, Error, ErrorKind, Severity};
 pub use metrics::Value;
 pub use source::Io;
 pub use version::Version;

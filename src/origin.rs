@@ -31,7 +31,11 @@ impl PartialOrd for Origin {
 impl Origin {
     /// The folders above the file, each followed by a zero byte.
     pub fn folder(&self) -> &[u8] {
-        &self.path[..memchr::memrchr(0, &self.path).map_or(0, |at| at + 1)]
+        Self::folder_of(&self.path)
+    }
+
+    pub fn folder_of(path: &[u8]) -> &[u8] {
+        &path[..memchr::memrchr(0, path).map_or(0, |at| at + 1)]
     }
 
     /// Empty for the input itself.
@@ -41,7 +45,11 @@ impl Origin {
 
     /// Like [`Self::file_name`], but also for the input itself.
     pub fn last_name(&self) -> &str {
-        &self.name[memchr::memrchr2(b'/', b'\\', self.name.as_bytes()).map_or(0, |at| at + 1)..]
+        Self::last_name_of(&self.name)
+    }
+
+    pub fn last_name_of(name: &str) -> &str {
+        &name[memchr::memrchr2(b'/', b'\\', name.as_bytes()).map_or(0, |at| at + 1)..]
     }
 
     /// Whether this is the input itself, and not something inside it.

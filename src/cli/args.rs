@@ -58,7 +58,13 @@ pub struct Shared {
     /// The base side's checkout, when it differs from --cpython
     #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub base_cpython: Option<PathBuf>,
-    /// Refuse damaged input instead of warning
+    /// The benchmarks are the folders N levels below the input; 0 for none [default: by the folders' names]
+    #[arg(long, global = true, value_name = "N")]
+    pub benchmark_depth: Option<usize>,
+    /// Leave each damaged dump out whole, instead of refusing the input
+    #[arg(long, global = true)]
+    pub skip_damaged: bool,
+    /// Also refuse dumps that may be damaged, and runs that were saved with dumps left out
     #[arg(long, global = true)]
     pub strict: bool,
     /// Print no progress, notes or warnings

@@ -21,8 +21,13 @@ pub fn say(label: &str, message: impl Display) {
 
 /// `diagnostics` are sorted by severity.
 pub fn report(diagnostics: &[Diagnostic]) {
+    report_as(diagnostics, None);
+}
+
+/// With `label` in place of "note" or "warning".
+pub fn report_as(diagnostics: &[Diagnostic], label: Option<&str>) {
     for group in diagnostics.chunk_by(|one, other| one.severity() == other.severity()) {
-        let label = if group[0].severity() == Severity::Note { "note" } else { "warning" };
+        let label = label.unwrap_or(if group[0].severity() == Severity::Note { "note" } else { "warning" });
         let (shown, rest) = group.split_at(group.len().min(SHOWN_OF_EACH_SEVERITY));
         shown.iter().for_each(|diagnostic| say(label, diagnostic));
         if !rest.is_empty() {

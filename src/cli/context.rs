@@ -60,6 +60,10 @@ impl<'a> Context<'a> {
             IoMode::Mmap => Io::Mmap,
             IoMode::Read => Io::Read,
         });
+        reader = reader.skip_damaged(self.flags.skip_damaged).strict(self.flags.strict);
+        if let Some(depth) = self.flags.benchmark_depth {
+            reader = reader.benchmark_depth(depth);
+        }
         if let Some(version) = self.flags.python {
             reader = reader.python(version);
         }
@@ -72,7 +76,7 @@ impl<'a> Context<'a> {
 
     pub fn load(&mut self, path: &Path, options: &ReadOptions) -> Result<Loaded> {
         let loaded = self.watching(options, || ingest::load(path, options))?;
-        self.accept(&[path], &loaded)?;
+        self.accept(&[path], &loaded);
         Ok(loaded)
     }
 
@@ -87,18 +91,19 @@ impl<'a> Context<'a> {
         };
         let mut load = |path: &Path, options: &ReadOptions| {
             let mut loaded = self.watching(options, || ingest::load(path, options))?;
-            // bench_runner merges a comparison's stderr into its report.
-            loaded.diagnostics.retain(|diagnostic| !diagnostic.is_about(Topic::SavedDamage));
-            self.accept(&[path], &loaded).map(|()| loaded)
+            // bench_runner merges a comparison's stderr into its report, which says these itself.
+            loaded.diagnostics.retain(|diagnostic| !diagnostic.is_about(Topic::Omission));
+            self.accept(&[path], &loaded);
+            Ok::<_, Error>(loaded)
         };
         Ok([load(base, &base_options)?, load(head, &head_options)?])
     }
 
     /// Adds shards up.
-    pub fn load_sum(&mut self, inputs: &[PathBuf], options: &ReadOptions) -> Result<Loaded> {
+    pub fn load_sum(&mut self, inputs: &[PathBuf], options: &ReadOptions, is_partial: bool) -> Result<Loaded> {
         let progress = (!self.flags.quiet).then_some(&*options.progress);
         let sum = console::with_progress(progress, || {
-            ingest::load_sum(inputs, options, |files, shard| self.accept(files, shard))
+            ingest::load_sum(inputs, options, is_partial, |files, shard| self.accept(files, shard))
         })?;
         self.report(&sum.diagnostics);
         Ok(sum)
@@ -108,12 +113,11 @@ impl<'a> Context<'a> {
         console::with_progress((!self.flags.quiet).then_some(&options.progress), work)
     }
 
-    fn accept(&mut self, paths: &[impl AsRef<Path>], loaded: &Loaded) -> Result<()> {
+    fn accept(&mut self, paths: &[impl AsRef<Path>], loaded: &Loaded) {
         for path in paths {
             self.protect(path.as_ref(), loaded.was_saved);
         }
         self.report(&loaded.diagnostics);
-        if self.flags.strict { loaded.require_whole("--strict") } else { Ok(()) }
     }
 
     pub fn report(&self, diagnostics: &[Diagnostic]) {
@@ -134,10 +138,15 @@ impl<'a> Context<'a> {
     }
 
     pub fn stage(&self, path: Option<&Path>, text: String) -> Result<output::Staged> {
-        if let Some(path) = path.filter(|path| !output::is_stdout(path) && self.is_input(path)) {
+        path.map_or(Ok(()), |path| self.refuse_to_replace_input(path))?;
+        output::stage(path, text)
+    }
+
+    pub fn refuse_to_replace_input(&self, path: &Path) -> Result<()> {
+        if !output::is_stdout(path) && self.is_input(path) {
             return Err(Error::in_file(path.display(), "this is one of the inputs, and will not be overwritten"));
         }
-        output::stage(path, text)
+        Ok(())
     }
 
     /// An earlier report that lies among dumps is no input, and may be replaced.

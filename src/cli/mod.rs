@@ -4,8 +4,10 @@ mod args;
 mod commands;
 mod console;
 mod context;
+mod incomplete;
 mod manual;
 mod output;
+mod suite_folder;
 
 use std::process::ExitCode;
 
@@ -28,6 +30,7 @@ pub fn main() -> ExitCode {
         Ok(Status::Done) => ExitCode::SUCCESS,
         Ok(Status::Regression) => ExitCode::from(1),
         Err(error) => {
+            console::report_as(error.diagnostics(), Some("error"));
             console::say("error", error);
             ExitCode::from(2)
         }

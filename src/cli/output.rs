@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use crate::diagnostics::{Error, Result};
-use crate::source::names::UNFINISHED;
+use crate::layout::names::UNFINISHED;
 
 /// A result that is ready, but that nobody can see yet.
 pub struct Staged {
@@ -42,17 +42,22 @@ fn folder_of(path: &Path) -> &Path {
 
 /// No path means standard output.
 pub fn stage(path: Option<&Path>, text: String) -> Result<Staged> {
+    stage_as(path, text, UNFINISHED.0)
+}
+
+/// `prefix` begins the name of the temporary file.
+pub fn stage_as(path: Option<&Path>, text: String, prefix: &str) -> Result<Staged> {
     let Some(path) = path.filter(|path| !is_stdout(path)) else {
         return Ok(Staged { name: "standard output".to_owned(), target: Target::Stdout(text) });
     };
     let name = path.display().to_string();
-    let target = stage_path(path, text).map_err(|error| cannot_write(&name, &error))?;
+    let target = stage_path(path, text, prefix).map_err(|error| cannot_write(&name, &error))?;
     Ok(Staged { name, target })
 }
 
-fn stage_path(path: &Path, text: String) -> io::Result<Target> {
+fn stage_path(path: &Path, text: String, prefix: &str) -> io::Result<Target> {
     let existing = fs::metadata(path).ok();
-    let names_a_descriptor = ["/dev/fd", "/dev/stderr", "/proc"].iter().any(|prefix| path.starts_with(prefix));
+    let names_a_descriptor = ["/dev/fd", "/dev/stderr", "/proc"].iter().any(|start| path.starts_with(start));
     match &existing {
         Some(metadata) if metadata.is_dir() => return Err(ErrorKind::IsADirectory.into()),
         Some(metadata) if !metadata.is_file() || names_a_descriptor => {
@@ -64,7 +69,7 @@ fn stage_path(path: &Path, text: String) -> io::Result<Target> {
     // Made like any other file, so that the umask decides its permissions.
     let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
     let (mut file, temporary) = tempfile::Builder::new()
-        .prefix(UNFINISHED.0)
+        .prefix(prefix)
         .suffix(UNFINISHED.1)
         .make_in(folder_of(&destination), create)?
         .into_parts();

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::benchmark::Benchmark;
 use super::{about, shared_folder};
 use crate::diagnostics::{Error, Result};
-use crate::source::names::is_shard;
+use crate::layout::names::is_shard;
 
 const LONGEST_NAME: usize = 255;
 

@@ -22,7 +22,7 @@ pub fn read(path: &Path) -> Result<Loops> {
         None => {
             let options = ReadOptions { detail: Detail::Benchmarks, ..ReadOptions::default() };
             let benchmarks = ingest::load(path, &options)?.run.benchmarks;
-            benchmarks.into_iter().filter_map(|benchmark| Some((benchmark.name, benchmark.loops?))).collect()
+            benchmarks.into_iter().filter_map(|benchmark| Some((benchmark.name, benchmark.facts.loops?))).collect()
         }
     };
     Ok(loops)

@@ -9,7 +9,7 @@ mod descendants;
 mod environment;
 mod folders;
 mod interpreter;
-mod interrupt;
+pub mod interrupt;
 mod launcher;
 pub mod loops;
 mod process;
@@ -93,10 +93,10 @@ pub fn collect(plan: &Plan, mut options: ReadOptions, observer: &dyn Observer) -
     benchmarks.retain(|benchmark| !schedule.has_failed(&benchmark.name));
 
     let mut loaded = if benchmarks.is_empty() { without_counts(&interpreter) } else { ingest::load(&dumps, &options)? };
-    loaded.run.metadata = Some(metadata.into());
-    loaded.run.failures = schedule.take_failures();
+    loaded.run.facts.metadata = serde_json::Value::from(metadata).into();
+    loaded.run.facts.failures = schedule.take_failures().into_iter().collect();
     for run in &mut loaded.run.benchmarks {
-        run.loops = benchmarks.iter().find(|benchmark| benchmark.name == run.name).and_then(Benchmark::loops);
+        run.facts.loops = benchmarks.iter().find(|benchmark| benchmark.name == run.name).and_then(Benchmark::loops);
     }
     interrupt::check()?;
     if let Some(destination) = plan.keep_dumps {
@@ -186,7 +186,7 @@ fn count(benchmarks: &[Benchmark], processes: usize, dumps: &Path, runner: &Runn
 fn without_counts(interpreter: &Interpreter) -> Loaded {
     let counters = Counters::new(Default::default(), Default::default());
     let run = Run::new(interpreter.path.display().to_string(), counters, Labels::built_in(interpreter.version));
-    Loaded { run, diagnostics: Vec::new(), was_saved: false }
+    Loaded::new(run, Vec::new())
 }
 
 /// Names the path in an I/O error.

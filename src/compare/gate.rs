@@ -80,8 +80,8 @@ impl Gate<'_> {
     fn distrust(&self, comparison: &Comparison) -> Option<String> {
         let sides = SIDES.into_iter().zip([comparison.base, comparison.head]);
         for (side, run) in sides.clone() {
-            if !run.failures.is_empty() {
-                let names = first_few(run.failures.iter().map(|failure| &failure.benchmark), 6);
+            if !run.facts.failures.is_empty() {
+                let names = first_few(run.facts.failures.iter().map(|failure| &failure.benchmark), 6);
                 return Some(format!("some benchmarks failed while {side} was collected: {names}"));
             }
             if self.needs_same_benchmarks && run.benchmarks.is_empty() {

@@ -41,17 +41,17 @@ pub(super) enum Loops {
 impl Outline {
     pub fn of(run: &Run) -> Self {
         let part = |run: &Run, is_benchmark| Part {
-            processes: run.processes().and_then(|processes| processes.try_into().ok()).filter(|count| *count > 0),
+            processes: run.repeats().and_then(|processes| processes.try_into().ok()).filter(|count| *count > 0),
             likeness: Likeness::of(run, is_benchmark),
-            loops: run.loops,
+            loops: run.facts.loops,
             workload: Workload::of(run),
         };
         Self {
             version: run.version(),
             runs_tier2: run.runs_tier2(),
-            damaged_files: run.damaged_files,
+            damaged_files: run.facts.damaged_files,
             fits_tables: run.misfits().is_empty(),
-            failed_benchmarks: run.failures.iter().map(|failure| failure.benchmark.clone()).collect(),
+            failed_benchmarks: run.facts.failures.iter().map(|failure| failure.benchmark.clone()).collect(),
             whole: part(run, false),
             benchmarks: run.benchmarks.iter().map(|one| (one.name.as_str().into(), part(one, true))).collect(),
         }

@@ -134,6 +134,17 @@ impl Tally {
         Some(Spread { least: if range.samples < busy_processes { 0 } else { range.least }, greatest: range.greatest })
     }
 
+    /// The same sums as those of one process, as when a benchmark shared its work among children.
+    pub fn as_one_sample(&self) -> Self {
+        let sample = |at| {
+            let count = u64::try_from(self.sum(at)).unwrap_or(u64::MAX);
+            let range = Range { samples: u64::from(count > 0), least: count, greatest: count };
+            Entry { range, ..self.entry(at) }
+        };
+        let entries: Vec<Entry> = (0..self.slots.len()).map(sample).collect();
+        Self::new(&entries, self.sightings.clone(), self.busy_processes().map(|busy| busy.min(1)))
+    }
+
     /// Moves to the slots of another interner, as [`Interner::adopt`](super::Interner::adopt) gave them.
     pub fn renumber(&mut self, new_slots: &[Slot]) {
         self.slots.iter_mut().for_each(|slot| *slot = new_slots[*slot as usize]);

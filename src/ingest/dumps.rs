@@ -5,61 +5,87 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::benchmarks::Layout;
+use super::checks::{Checked, Checks};
 use super::folders::{Folder, Folders};
-use super::ledger::{Account, Ledger};
+use super::left_out::LeftOut;
+use super::loaded::Loaded;
+use super::manifests::Described;
+use super::options::{Detail, ReadOptions};
 use super::worker::{Piece, Worker};
-use super::{Detail, Loaded, ReadOptions};
 use crate::counters::{Adder, Counters, Interner, Order, Tally};
 use crate::diagnostics::{Diagnostic, Error, Result, Severity};
+use crate::layout::benchmarks::{self, UNGROUPED};
+use crate::layout::{Launch, names};
 use crate::limits;
-use crate::origin::Origin;
-use crate::run::{Labels, Part, Run};
+use crate::origin::{Origin, components};
+use crate::run::{Facts, Labels, Part, Run};
 use crate::source::{Notes, Outcome, Visited, Visitor};
 
-pub fn sum(name: &str, visited: Visited<Worker>, options: &ReadOptions) -> Result<Loaded> {
+pub fn sum(name: &str, visited: Visited<Worker>, left_out: &LeftOut, options: &ReadOptions) -> Result<Loaded> {
     let Visited { visitors: mut workers, mut notes, is_folder } = visited;
     let failed = |cause| Error::in_file(name, cause);
     conclude_large_files(&mut workers, &mut notes).map_err(|failure| failure.into_error(name))?;
 
-    let (mut keys, mut folders, mut ledger) = (Interner::default(), Folders::default(), Ledger::default());
+    let (mut keys, mut folders, mut checks) = (Interner::default(), Folders::default(), Checks::default());
+    let mut manifests = Vec::new();
     for worker in &mut workers {
         let new_slots = keys.adopt(worker.keys()).map_err(failed)?;
         folders.absorb(std::mem::take(&mut worker.folders), &new_slots);
-        ledger.absorb(std::mem::take(&mut worker.ledger));
+        checks.absorb(std::mem::take(&mut worker.checks));
+        manifests.append(&mut worker.manifests);
         worker.candidates.iter().for_each(|(origin, _)| notes.skip(origin));
     }
     drop_aside(workers);
     for (origin, cause) in notes.lost.drain(..) {
-        ledger.lost(origin, cause);
+        checks.lost(origin, cause);
     }
+    checks.survey.left_out = left_out.files.len() as u64;
 
-    let labels = Labels::built_in(ledger.census.version(name, &options.labels)?);
+    let mut described = Described::new(manifests)?;
+    let by_keys = checks.survey.version(name, &options.labels);
+    let labels = match described.labels.take() {
+        Some(labels) if by_keys.is_ok() || checks.survey.dumps == 0 => {
+            Labels { version: options.labels.python.unwrap_or(labels.version), ..labels }
+        }
+        _ => Labels::built_in(by_keys?),
+    };
     let tallies: Vec<&Tally> = folders.by_path.values().flat_map(|folder| &folder.tallies).collect();
     let (tally, keys) = (Adder::default().add_up(&keys, &tallies, Order::ByPath).map_err(failed)?, Arc::new(keys));
     let counters = Counters::new(keys.clone(), tally);
     let mut diagnostics: Vec<_> = notes.sentences().map(|note| Diagnostic::new(Severity::Note, name, note)).collect();
-    diagnostics.extend(ledger.census.mixture_warning(name));
-    let account = ledger.settle(&counters);
-    let mut total = Part {
-        tally: counters.into_tally(),
-        damaged_files: account.damaged.len() as u64,
-        extra_dumps: account.extra_dumps.iter().map(|(_, extra)| extra).sum(),
-        ..Part::default()
-    };
+    diagnostics.extend(checks.survey.mixture_warning(name));
+    let mut checked = checks.judge(&counters);
+    diagnostics.append(&mut checked.diagnostics);
+    // A file that cannot be opened is found again by each reading.
+    checked.damaged.retain(|(file, _)| !left_out.contains(file));
 
-    let mut benchmarks = Vec::new();
-    if options.detail >= Detail::Benchmarks {
-        let layout = Layout::of(folders.by_path.keys().map(|path| &path[..]), !is_folder);
-        diagnostics.extend(layout.doubt().map(|doubt| Diagnostic::new(Severity::Note, name, doubt)));
-        benchmarks = split(folders, &layout, &account, &keys, options.source().workers()).map_err(failed)?;
-        if !layout.has_benchmarks() {
-            let (_, only) = benchmarks.pop().unwrap_or_default();
-            total = Part { tally: only.tally, dump_names: only.dump_names, ..total };
+    let mut total = Part { tally: counters.into_tally(), facts: std::mem::take(&mut described.run) };
+    let facts = facts_of_folders(&folders, &checked, left_out);
+    facts.values().for_each(|facts| total.facts.add_dump_counts(facts));
+    let (mut benchmarks, mut benchmark) = (Vec::new(), None);
+    if options.detail < Detail::Benchmarks || !checked.damaged.is_empty() {
+        let named = described.benchmarks.iter().map(|(name, facts)| (&**name, facts));
+        total.facts.dumps = folders.by_path.into_values().flat_map(|folder| folder.dump_names).collect();
+        total.facts = total.facts.with_benchmarks(named);
+    } else {
+        let paths: Vec<&[u8]> = facts.keys().map(|group| Origin::folder_of(group)).collect();
+        let archive = (!is_folder).then(|| names::archive_stem(Origin::last_name_of(name).as_bytes()));
+        let places = places(&paths, archive, &described, options).map_err(failed)?;
+        let is_flat = places.iter().all(Option::is_none);
+        benchmark = benchmarks::sole_folder(&paths).filter(|_| is_flat && options.benchmark_depth.is_none());
+        let groups = facts.into_iter().zip(places);
+        benchmarks = split(folders, groups, described, &keys, options.source().workers()).map_err(failed)?;
+        if is_flat && let Some((_, only)) = benchmarks.pop() {
+            (total.tally, total.facts.dumps) = (only.tally, only.facts.dumps);
+        } else if total.facts.child_dumps > 0 {
+            // The total's spread is over launches too.
+            let sum = Part::total(&keys, benchmarks.iter().map(|(_, part)| part)).map_err(failed)?.tally;
+            let entries = sum.in_order_of(&total.tally).unwrap_or_default();
+            total.tally = Tally::of_one_file(&entries, sum.busy_processes());
         }
     }
-    diagnostics.extend(account.diagnostics);
-    Ok(Loaded { run: Run::from_parts(name, labels, keys, total, benchmarks), diagnostics, was_saved: false })
+    let run = Run::from_parts(name, labels, keys, total, benchmarks);
+    Ok(Loaded { run, diagnostics, was_saved: false, benchmark, damaged: checked.damaged })
 }
 
 /// Judges each file that was read in pieces, as a whole.
@@ -87,48 +113,95 @@ fn drop_aside(workers: Vec<Worker>) {
     }
 }
 
+/// The counts of dumps in each folder or launch.
+fn facts_of_folders(folders: &Folders, checked: &Checked, left_out: &LeftOut) -> BTreeMap<Vec<u8>, Facts> {
+    let mut all: BTreeMap<Vec<u8>, Facts> =
+        folders.by_path.keys().map(|path| (path.clone(), Facts::default())).collect();
+    let mut count = |files: &[(Arc<Origin>, u64)], field: fn(&mut Facts) -> &mut u64| {
+        for (file, dumps) in files {
+            *field(all.entry(Launch::group_of(file).to_vec()).or_default()) += dumps;
+        }
+    };
+    count(&left_out.files, |facts| &mut facts.skipped_dumps);
+    count(&checked.suspect, |facts| &mut facts.suspect_dumps);
+    count(&checked.extra_dumps, |facts| &mut facts.extra_dumps);
+    for (path, facts) in all.iter_mut().filter(|(path, _)| Launch::is_launch(path)) {
+        let files = folders.by_path.get(path).map_or(0, |folder| folder.dump_names.len() as u64);
+        facts.child_dumps = (files + facts.extra_dumps).saturating_sub(1);
+    }
+    all
+}
+
+/// A benchmark's name, and the position of its folder in a path.
+type Place = Option<(String, usize)>;
+
+/// The benchmark of each folder: by the user's word, or else a manifest's, or else the folders' names.
+fn places(
+    paths: &[&[u8]],
+    archive: Option<&[u8]>,
+    described: &Described,
+    options: &ReadOptions,
+) -> std::result::Result<Vec<Place>, String> {
+    let named = |path: &[u8], at: usize| Some((benchmarks::printable_name(components(path).nth(at)?), at));
+    let positions = match options.benchmark_depth {
+        Some(depth) => benchmarks::at_depth(paths, depth),
+        None if described.benchmarks.is_empty() => benchmarks::find(paths, archive)?,
+        None => {
+            let place = |path: &&[u8]| match described.benchmark_of(path) {
+                Some((name, at)) => Some((name.to_owned(), at)),
+                None => named(path, described.level_beside(path).or(components(path).count().checked_sub(1))?),
+            };
+            return Ok(paths.iter().map(place).collect());
+        }
+    };
+    Ok(paths.iter().zip(positions).map(|(path, at)| named(path, at?)).collect())
+}
+
 /// Each benchmark's part, in name order.
 fn split(
-    folders: Folders,
-    layout: &Layout,
-    account: &Account,
+    mut folders: Folders,
+    groups: impl Iterator<Item = ((Vec<u8>, Facts), Place)>,
+    mut described: Described,
     keys: &Interner,
     workers: usize,
 ) -> std::result::Result<Vec<(String, Part)>, String> {
-    let mut groups: BTreeMap<String, (Folder, Part)> = BTreeMap::new();
-    for (path, mut folder) in folders.by_path {
-        let (group, _) = groups.entry(layout.benchmark_of(&path)).or_default();
-        group.tallies.append(&mut folder.tallies);
-        group.dump_names.append(&mut folder.dump_names);
+    /// A folder, whether it is a launch, and how many names at the start of its path lead to the benchmark.
+    type Share = (Folder, bool, usize);
+    let mut benchmarks: BTreeMap<String, (Facts, Vec<Share>)> = BTreeMap::new();
+    for ((path, counts), place) in groups {
+        let (name, depth) = place.map_or((UNGROUPED.to_owned(), 0), |(name, at)| (name, at + 1));
+        let recorded = described.benchmarks.remove(&name).unwrap_or_default();
+        let (facts, shares) = benchmarks.entry(name).or_insert((recorded, Vec::new()));
+        facts.add_dump_counts(&counts);
+        shares.extend(folders.by_path.remove(&path).map(|folder| (folder, Launch::is_launch(&path), depth)));
     }
-    limits::check_benchmarks(groups.len())?;
-    for origin in &account.damaged {
-        if let Some((_, part)) = groups.get_mut(&layout.benchmark_of(origin.folder())) {
-            part.damaged_files += 1;
-        }
-    }
-    for (origin, extra) in &account.extra_dumps {
-        if let Some((_, part)) = groups.get_mut(&layout.benchmark_of(origin.folder())) {
-            part.extra_dumps += extra;
-        }
-    }
+    benchmarks.retain(|_, (_, shares)| !shares.is_empty());
+    limits::check_benchmarks(benchmarks.len())?;
 
-    let groups = Vec::from_iter(groups);
-    let share = groups.len().div_ceil(workers).max(1);
-    let add_up = |adder: &mut Adder, (name, (mut folder, part)): (String, (Folder, Part))| {
-        // Shards of a benchmark put their files in order by the paths within it.
-        for sighting in folder.tallies.iter_mut().flat_map(|tally| &mut tally.sightings) {
-            let path = layout.path_in_benchmark(&sighting.origin);
-            sighting.origin = Arc::new(Origin { path, name: String::new(), offset: sighting.origin.offset });
+    let add_up = |adder: &mut Adder, (name, (mut facts, shares)): (String, (Facts, Vec<Share>))| {
+        let mut tallies = Vec::new();
+        for (mut folder, is_launch, depth) in shares {
+            // Shards of a benchmark put their files in order by the paths within it.
+            for sighting in folder.tallies.iter_mut().flat_map(|tally| &mut tally.sightings) {
+                let within = components(&sighting.origin.path).skip(depth).filter(|name| !names::is_shard(name));
+                let path = within.collect::<Vec<_>>().join(&0);
+                sighting.origin = Arc::new(Origin { path, name: String::new(), offset: sighting.origin.offset });
+            }
+            if is_launch {
+                tallies.push(adder.add_up(keys, &Vec::from_iter(&folder.tallies), Order::ByPath)?.as_one_sample());
+            } else {
+                tallies.append(&mut folder.tallies);
+            }
+            facts.dumps.append(&mut folder.dump_names);
         }
-        folder.dump_names.sort_unstable();
-        let tally = adder.add_up(keys, &Vec::from_iter(&folder.tallies), Order::ByPath)?;
-        Ok((name, Part { tally, dump_names: folder.dump_names, ..part }))
+        facts.dumps.sort_unstable();
+        Ok((name, Part { tally: adder.add_up(keys, &Vec::from_iter(&tallies), Order::ByPath)?, facts }))
     };
     // One chunk for each worker, so that no more threads are used than were allowed.
-    let chunks = groups.into_par_iter().chunks(share).flat_map_iter(|chunk| {
+    let share = benchmarks.len().div_ceil(workers).max(1);
+    let chunks = Vec::from_iter(benchmarks).into_par_iter().chunks(share).flat_map_iter(|chunk| {
         let mut adder = Adder::default();
-        chunk.into_iter().map(move |group| add_up(&mut adder, group))
+        chunk.into_iter().map(move |benchmark| add_up(&mut adder, benchmark))
     });
     chunks.collect()
 }

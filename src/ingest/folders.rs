@@ -1,10 +1,10 @@
-//! Finished sums by folder.
+//! Finished sums by folder. A launch of several dumps counts as a folder of its own.
 
 use std::collections::BTreeMap;
 
 use crate::counters::{Adder, Interner, Order, Slot, Tally};
+use crate::layout::DumpName;
 use crate::limits;
-use crate::source::names::DumpName;
 
 #[derive(Default)]
 pub struct Folder {

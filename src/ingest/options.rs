@@ -11,9 +11,22 @@ use crate::source::{self, Io, Progress};
 pub enum Detail {
     #[default]
     Total,
+    /// The dumps' names and the benchmarks' loops, which a saved total keeps.
+    Facts,
     Benchmarks,
-    /// Each counter's least and greatest value in a process, and the dumps' names: all that a saved run holds.
+    /// Each counter's least and greatest value in a repeat: all that a saved run holds.
     Spreads,
+}
+
+/// What becomes of damaged dumps.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum OnDamage {
+    #[default]
+    Refuse,
+    /// Each is left out whole, and the run says how many were.
+    Skip,
+    /// Also refuses suspect dumps, and runs that were saved with damaged ones.
+    Strict,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -23,6 +36,9 @@ pub struct ReadOptions {
     pub jobs: Option<usize>,
     pub detail: Detail,
     pub labels: LabelChoice,
+    pub on_damage: OnDamage,
+    /// How many levels below the input the benchmarks' folders lie, if the user said.
+    pub benchmark_depth: Option<usize>,
     /// An input without any counts gives an empty run, with whatever metadata it has, instead of an error.
     pub allows_empty: bool,
     pub progress: Arc<Progress>,

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::worker::Candidate;
 use crate::diagnostics::{Error, Result};
+use crate::layout::saved_files::{self, prefixes, starts_with_date};
 use crate::origin::Origin;
-use crate::run::is_same_commit;
 use crate::saved::{File, Problem};
-use crate::source::{Notes, names};
+use crate::source::Notes;
 
 pub struct Member {
     pub origin: Arc<Origin>,
@@ -19,7 +19,7 @@ pub struct Member {
 /// The total if there is one, then the benchmarks in name order. Other JSON goes in `notes`.
 pub fn pick(input: &str, mut candidates: Vec<Candidate>, notes: &mut Notes) -> Result<Vec<Member>> {
     candidates.sort_by(|(one, _), (other, _)| one.cmp(other));
-    let is_named = |(origin, _): &Candidate| !prefixes(&stem(origin)).is_empty();
+    let is_named = |(origin, _): &Candidate| !prefixes(&saved_files::stem(origin.file_name())).is_empty();
     let is_related = |(_, file): &Candidate| !matches!(file, Err(Problem::Unrelated(_)));
     let (chosen, others): (Vec<_>, Vec<_>) = if candidates.iter().any(is_named) {
         candidates.into_iter().partition(is_named)
@@ -47,58 +47,15 @@ pub fn pick(input: &str, mut candidates: Vec<Candidate>, notes: &mut Notes) -> R
     if let Some([one, other]) = members.windows(2).find(|pair| pair[0].benchmark == pair[1].benchmark) {
         return Err(several_runs(input, &one.origin, &other.origin));
     }
-    refuse_several_commits(input, &members)?;
     Ok(members)
 }
 
-/// A file's name without `.json`, or nothing if it has another extension.
-fn stem(origin: &Origin) -> String {
-    let stem = names::without_compression(origin.file_name()).strip_suffix(b".json");
-    String::from_utf8_lossy(stem.unwrap_or_default()).into_owned()
-}
-
-/// The ways to read a stem as `<run>pystats` or `<run>pystats-<benchmark>`: each `<run>pystats`, longest first.
-pub fn prefixes(stem: &str) -> Vec<&str> {
-    let ends = stem.rmatch_indices("pystats").map(|(at, word)| at + word.len());
-    ends.map(|end| &stem[..end]).filter(|prefix| benchmark_after(prefix, stem).is_some()).collect()
-}
-
-/// `Some(None)` for the total.
-pub fn benchmark_after<'a>(prefix: &str, stem: &'a str) -> Option<Option<&'a str>> {
-    match stem.strip_prefix(prefix)? {
-        "" => Some(None),
-        rest => rest.strip_prefix('-').map(Some),
-    }
-}
-
-/// A benchmark's name may hold "pystats" too, so it takes all the files' names to tell where the run's ends.
 fn benchmarks_by_name(input: &str, origins: &[&Origin]) -> Result<Vec<Option<String>>> {
-    let stems: Vec<String> = origins.iter().map(|origin| stem(origin)).collect();
-    let Some(first) = stems.first() else { return Ok(Vec::new()) };
-    let mut shared = prefixes(first);
-    for (origin, stem) in origins.iter().zip(&stems).skip(1) {
-        shared.retain(|prefix| origin.folder() == origins[0].folder() && benchmark_after(prefix, stem).is_some());
-        if shared.is_empty() {
-            return Err(several_runs(input, origins[0], origin));
-        }
-    }
-    Ok(stems.iter().map(|stem| Some(benchmark_after(shared.first()?, stem)??.to_owned())).collect())
-}
-
-fn starts_with_date(name: &str) -> bool {
-    name.get(..10).is_some_and(|date| date.parse::<chrono::NaiveDate>().is_ok())
-}
-
-fn refuse_several_commits(input: &str, members: &[Member]) -> Result<()> {
-    let commits = members
-        .iter()
-        .filter_map(|member| Some((member.file.metadata.as_ref()?.get("commit_id")?.as_str()?, &member.origin)));
-    if let Some((longest, one)) = commits.clone().max_by_key(|(commit, _)| commit.len())
-        && let Some((_, other)) = commits.into_iter().find(|(commit, _)| !is_same_commit(commit, longest))
-    {
-        return Err(several_runs(input, one.min(other), one.max(other)));
-    }
-    Ok(())
+    let stems: Vec<String> = origins.iter().map(|origin| saved_files::stem(origin.file_name())).collect();
+    let elsewhere = origins.iter().position(|origin| origin.folder() != origins[0].folder());
+    let names = elsewhere.map_or_else(|| saved_files::benchmarks(&stems), Err);
+    let names = names.map_err(|other| several_runs(input, origins[0], origins[other]))?;
+    Ok(names.into_iter().map(|name| name.map(str::to_owned)).collect())
 }
 
 fn several_runs(input: &str, one: &Origin, other: &Origin) -> Error {

@@ -2,24 +2,25 @@
 
 use std::sync::Arc;
 
-use super::ledger::Ledger;
+use super::checks::Checks;
+use super::loaded::Loaded;
+use super::options::{Detail, ReadOptions};
 use super::saved_files::{self, Member};
 use super::worker::Worker;
-use super::{Detail, Loaded, ReadOptions};
-use crate::counters::{Adder, Counters, Interner, Order, Tally};
-use crate::diagnostics::{Diagnostic, Error, Result, Severity, Topic, counted};
-use crate::run::{Labels, Part, Run, SharedMetadata};
+use crate::counters::{Counters, Interner, Tally};
+use crate::diagnostics::{Diagnostic, Error, Result, Severity, Topic};
+use crate::layout::names::BenchRunnerName;
+use crate::origin::Origin;
+use crate::run::{Labels, Part, Run, merge_facts};
 use crate::saved::StatedLabels;
-use crate::source::names::BenchRunnerName;
 use crate::source::{Notes, Visited};
 use crate::version::Version;
 use crate::{key, limits};
 
-/// Also returns the benchmark, if the input is one benchmark's file.
-pub fn assemble(name: &str, visited: Visited<Worker>, options: &ReadOptions) -> Result<(Loaded, Option<String>)> {
+pub fn assemble(name: &str, visited: Visited<Worker>, options: &ReadOptions) -> Result<Loaded> {
     let Visited { visitors: workers, mut notes, .. } = visited;
     let failed = |cause| Error::in_file(name, cause);
-    let (mut keys, mut candidates, mut ledger) = (None::<Interner>, Vec::new(), Ledger::default());
+    let (mut keys, mut candidates, mut checks) = (None::<Interner>, Vec::new(), Checks::default());
     for mut worker in workers {
         match (worker.parser, &options.spare_parsers) {
             (None, _) => {}
@@ -34,37 +35,35 @@ pub fn assemble(name: &str, visited: Visited<Worker>, options: &ReadOptions) -> 
             }
         }
         candidates.append(&mut worker.candidates);
-        ledger.absorb(worker.ledger);
+        checks.absorb(worker.checks);
     }
     for (origin, cause) in notes.lost.drain(..) {
-        ledger.lost(origin, cause);
+        checks.lost(origin, cause);
     }
     let keys = Arc::new(keys.unwrap_or_default());
     let nothing = Counters::new(keys.clone(), Tally::default());
-    let account = ledger.settle(&nothing);
+    let mut checked = checks.judge(&nothing);
 
     let members = saved_files::pick(name, candidates, &mut notes)?;
     if members.is_empty() {
-        if !options.allows_empty || !account.diagnostics.is_empty() || notes.skipped_the_input() {
-            return Err(nothing_found(name, account.diagnostics.first(), &notes));
+        let may_be_empty = options.allows_empty && !notes.skipped_the_input();
+        if checked.damaged.is_empty() && !may_be_empty {
+            return Err(nothing_found(name, &notes));
         }
         let run = Run::new(name.to_owned(), nothing, Labels::built_in(Version::NEWEST));
-        return Ok((Loaded { run, diagnostics: Vec::new(), was_saved: false }, None));
+        return Ok(Loaded { damaged: checked.damaged, ..Loaded::new(run, checked.diagnostics) });
     }
     limits::check_benchmarks(members.len() - 1).map_err(failed)?;
     let benchmark = own_benchmark(&members);
-    let (mut run, mismatch) = add_up(name, members, keys, options)?;
+    let (run, mismatch) = add_up(name, members, keys, options)?;
 
-    let saved_damage = (run.damaged_files > 0).then(|| {
-        let message = format!("saved from {}, so counts may be missing", counted(run.damaged_files, "damaged file"));
-        Diagnostic::new(Severity::Warning, name, message).about(Topic::SavedDamage)
-    });
-    let is_mixed_up = mismatch.as_ref().is_some_and(|mismatch| mismatch.severity() == Severity::Damage);
-    run.damaged_files = run.damaged_files.saturating_add(account.damaged.len() as u64 + u64::from(is_mixed_up));
+    if let Some(mismatch) = mismatch.as_ref().filter(|mismatch| mismatch.severity() == Severity::Damage) {
+        checked.damaged.push((Arc::new(Origin { name: mismatch.file().to_owned(), ..Origin::default() }), 1));
+    }
     notes.forget_reports();
     let mut diagnostics: Vec<_> = notes.sentences().map(|note| Diagnostic::new(Severity::Note, name, note)).collect();
-    diagnostics.extend(account.diagnostics.into_iter().chain(mismatch).chain(saved_damage));
-    Ok((Loaded { run, diagnostics, was_saved: true }, benchmark))
+    diagnostics.extend(checked.diagnostics.into_iter().chain(mismatch));
+    Ok(Loaded { run, diagnostics, was_saved: true, benchmark, damaged: checked.damaged })
 }
 
 /// For a benchmark's file that was given by itself.
@@ -85,46 +84,52 @@ fn add_up(
         members.retain(|member| !member.file.total.tally.slots().is_empty());
     }
     let mut statements: Vec<(Arc<StatedLabels>, String)> = Vec::new();
-    let mut metadata = SharedMetadata::default();
-    for Member { origin, file, .. } in &mut members {
+    let mut run_facts = Vec::new();
+    for Member { origin, file, benchmark } in &mut members {
         // Two that differ are enough to refuse, and a third allows for files from both a script and pystats.
         if statements.len() < 3 && statements.iter().all(|(known, _)| *known != file.labels) {
             statements.push((file.labels.clone(), origin.name.clone()));
         }
-        metadata.add(file.metadata.take());
+        let mut facts = file.total.facts.take_run_facts();
+        if benchmark.is_some() {
+            facts.counting.clear();
+        }
+        run_facts.push((origin.name.clone(), facts));
     }
+    let mut facts = merge_facts(run_facts.iter().map(|(file, facts)| (&**file, facts)))
+        .map_err(|cause| Error::in_file(name, format!("holds saved files of several runs, and {cause}")))?;
     let named_version = BenchRunnerName::parse(members[0].origin.last_name()).and_then(|name| name.version);
 
     let mut members = members.into_iter().peekable();
     let saved_total = members.next_if(|member| member.benchmark.is_none());
     let mut benchmarks: Vec<(String, Part)> =
         members.filter_map(|member| Some((member.benchmark?, member.file.total))).collect();
-    let parts: Vec<&Part> = benchmarks.iter().map(|(_, part)| part).collect();
-    let mut total = Part::add_up(&mut Adder::default(), &keys, &parts, Order::AsGiven)
-        .map_err(|cause| Error::in_file(name, cause))?;
+    let mut total =
+        Part::total(&keys, benchmarks.iter().map(|(_, part)| part)).map_err(|cause| Error::in_file(name, cause))?;
 
-    let (mut mismatch, mut failures) = (None, Vec::new());
+    let mut mismatch = None;
     if let Some(Member { origin, file, .. }) = saved_total {
-        failures = file.failures;
         if benchmarks.is_empty() {
             (total, benchmarks) = (file.total, file.benchmarks);
         } else if let Some(entries) = total.tally.in_order_of(&file.total.tally)
             && (file.benchmarks.is_empty() || have_same_sums(&file.benchmarks, &benchmarks))
         {
             total.tally = Tally::of_one_file(&entries, total.tally.busy_processes());
-            total.damaged_files = total.damaged_files.max(file.total.damaged_files);
         } else {
             let [saved, sum] = [file.total.tally, total.tally.clone()].map(|tally| Counters::new(keys.clone(), tally));
             mismatch = judge_mismatch(&saved, &sum, file.is_ours)
                 .map(|(severity, cause)| Diagnostic::new(severity, &origin.name, cause).about(Topic::TotalMismatch));
         }
     }
-    if options.detail == Detail::Total {
+    // A total's file repeats the counts of dumps that its benchmarks' files have.
+    (facts.skipped_dumps, facts.damaged_files) = (run_facts[0].1.skipped_dumps, run_facts[0].1.damaged_files);
+    total.facts = total.facts.with_run_facts(facts);
+    if options.detail < Detail::Benchmarks {
+        total.facts = total.facts.with_benchmarks(benchmarks.iter().map(|(name, part)| (&**name, &part.facts)));
         benchmarks.clear();
     }
 
     let mut run = Run::from_parts(name, Labels::built_in(Version::NEWEST), keys, total, benchmarks);
-    (run.metadata, run.failures) = (metadata.into_value(), failures);
     run.relabel(labels(&run, &statements, named_version, options)?);
     Ok((run, mismatch))
 }
@@ -143,10 +148,7 @@ fn judge_mismatch(saved: &Counters, sum: &Counters, is_ours: bool) -> Option<(Se
         sum.parsed().all(|counter| saved.position(counter.slot).map_or(0, |at| saved.tally().sum(at)) >= counter.sum);
     let extra_dumps = saved.count(key::FILE_COUNT).saturating_sub(sum.count(key::FILE_COUNT));
     if is_ours || !holds_them_all || extra_dumps == 0 {
-        return Some((
-            Severity::Damage,
-            format!("{NOT_THE_SUM}, so some are missing or from another run; using their sum"),
-        ));
+        return Some((Severity::Damage, format!("{NOT_THE_SUM}, so some are missing or from another run")));
     }
     // bench_runner's total also has the dump of the script's own process, and those of benchmarks that failed.
     (extra_dumps > 1)
@@ -179,14 +181,12 @@ fn labels(
     Ok(best.map_or_else(|| Labels::built_in(version), |(labels, _)| labels))
 }
 
-fn nothing_found(input: &str, first_loss: Option<&Diagnostic>, notes: &Notes) -> Error {
+fn nothing_found(input: &str, notes: &Notes) -> Error {
     const HOW: &str = "`pystats collect` runs benchmarks and saves their counts";
-    let cause = match (first_loss, notes.skipped_files()) {
-        (Some(loss), _) if loss.file() == input => return Error::new(loss),
-        (Some(loss), _) => format!("no usable dumps: {loss}"),
+    let cause = match notes.skipped_files() {
         _ if notes.skipped_the_input() => "not a pystats dump, an archive of dumps, or saved JSON".to_owned(),
-        (_, Some(skipped)) => format!("no pystats dumps found ({HOW}); {skipped}"),
-        _ => format!("no pystats dumps found; {HOW}"),
+        Some(skipped) => format!("no pystats dumps found ({HOW}); {skipped}"),
+        None => format!("no pystats dumps found; {HOW}"),
     };
     Error::in_file(input, cause)
 }

@@ -5,35 +5,50 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::saved_files::prefixes;
-use super::{Loaded, ReadOptions, load_input, refuse_if_empty};
+use super::load::load_input;
+use super::loaded::Loaded;
+use super::options::ReadOptions;
 use crate::diagnostics::{Diagnostic, Error, Result, Severity, Topic, first_few};
-use crate::run::{Sum, UNGROUPED};
-use crate::source::{self, Input, names};
+use crate::layout::benchmarks::UNGROUPED;
+use crate::layout::saved_files::{self, prefixes};
+use crate::run::Sum;
+use crate::source::{self, Input};
 
-/// `inspect` sees each shard as it is read, and may refuse it.
+const MIXED_WITH_TOTAL: &str =
+    "this total is given with some of its own benchmarks, or with another run's; give one or the other";
+
+/// `inspect` sees each shard as it is read. Unless the sum `is_partial`, a missing shard is an error.
 pub fn load_sum(
     inputs: &[PathBuf],
     options: &ReadOptions,
-    mut inspect: impl FnMut(&[PathBuf], &Loaded) -> Result<()>,
+    is_partial: bool,
+    mut inspect: impl FnMut(&[PathBuf], &Loaded),
 ) -> Result<Loaded> {
     refuse_nested(inputs)?;
     let mut sum = Sum::default();
     for files in with_their_totals(inputs) {
         let input = if let [input] = &files[..] { Input::Path(input) } else { Input::Files(&files) };
-        // A saved shard in which every benchmark failed has only its failures to add.
-        let shard_options = ReadOptions { allows_empty: files[0].is_file(), ..options.clone() };
-        let (shard, benchmark) = load_input(input, &source::input_name(&files[0]), &shard_options)?;
-        if !shard.was_saved {
-            refuse_if_empty(&shard.run)?;
+        // A shard in which every benchmark failed has only its failures to add.
+        let shard_options = ReadOptions { allows_empty: true, ..options.clone() };
+        let mut shard = load_input(input, &source::input_name(&files[0]), &shard_options).map_err(|error| {
+            let Some(total) = error.diagnostics().iter().find(|found| found.is_about(Topic::TotalMismatch)) else {
+                return error;
+            };
+            if files.len() > 1 { Error::in_file(total.file(), MIXED_WITH_TOTAL) } else { error }
+        })?;
+        if shard.run.is_empty() && !shard.was_saved && shard.run.facts == Default::default() {
+            return Err(Error::in_file(&shard.run.name, "no pystats dumps found"));
         }
-        if let Some(total) = shard.diagnostics.iter().find(|diagnostic| diagnostic.is_about(Topic::TotalMismatch)) {
-            let cause =
-                "this total is given with some of its own benchmarks, or with another run's; give one or the other";
-            return Err(Error::in_file(total.file(), cause));
+        if let Some(total) =
+            shard.diagnostics.iter().find(|found| files.len() > 1 && found.is_about(Topic::TotalMismatch))
+        {
+            return Err(Error::in_file(total.file(), MIXED_WITH_TOTAL));
         }
-        inspect(&files, &shard)?;
-        sum.add(shard.run, benchmark)?;
+        shard.diagnostics.retain(|diagnostic| !diagnostic.is_about(Topic::Omission));
+        inspect(&files, &shard);
+        // A lone archive's folder is only the folder that was packed.
+        let benchmark = shard.benchmark.filter(|_| shard.was_saved || inputs.len() > 1);
+        sum.add(shard.run, benchmark, shard.was_saved)?;
     }
     let name = first_few(inputs.iter().map(|input| source::input_name(input)), 2);
     let ungrouped = Some(first_few(sum.ungrouped_shards(), 3)).filter(|names| !names.is_empty());
@@ -41,8 +56,14 @@ pub fn load_sum(
         Diagnostic::new(Severity::Note, names, format!("counts without a benchmark go under {UNGROUPED}"))
     });
     let run = sum.finish(&name)?;
-    refuse_if_empty(&run)?;
-    Ok(Loaded { run, diagnostics: Vec::from_iter(note), was_saved: false })
+    if let Some(missing) = run.facts.missing_shards().filter(|_| !is_partial) {
+        return Err(Error::in_file(name, format!("shard {missing} is missing; give it too, or merge with --partial")));
+    }
+    let omissions =
+        run.facts.omissions().into_iter().map(|omission| Diagnostic::new(Severity::Warning, &name, omission));
+    let sum = Loaded::new(run, omissions.chain(note).collect());
+    sum.require_counts()?;
+    Ok(sum)
 }
 
 fn refuse_nested(inputs: &[PathBuf]) -> Result<()> {
@@ -70,10 +91,8 @@ fn refuse_nested(inputs: &[PathBuf]) -> Result<()> {
 
 /// Each input by itself, except that `X-pystats-nbody.json` goes with `X-pystats.json` if both are given.
 fn with_their_totals(inputs: &[PathBuf]) -> Vec<Vec<PathBuf>> {
-    let stem = |input: &Path| {
-        let name = names::without_compression(input.file_name()?.as_encoded_bytes());
-        Some(String::from_utf8_lossy(name.strip_suffix(b".json")?).into_owned())
-    };
+    let stem =
+        |input: &Path| Some(saved_files::stem(input.file_name()?.as_encoded_bytes())).filter(|stem| !stem.is_empty());
     let by_stem: ahash::HashMap<PathBuf, &PathBuf> =
         inputs.iter().filter_map(|input| Some((input.with_file_name(stem(input)?), input))).collect();
     let mut groups: IndexMap<&PathBuf, Vec<PathBuf>> = IndexMap::new();

@@ -4,16 +4,17 @@ use std::cell::LazyCell;
 use std::io::{self, Read};
 use std::sync::Arc;
 
+use super::checks::Checks;
 use super::folders::Folders;
-use super::ledger::Ledger;
+use super::left_out::LeftOut;
+use super::options::{Detail, ReadOptions};
 use super::spare_parsers::SpareParsers;
-use super::{Detail, ReadOptions};
 use crate::counters::{Interner, Lines, Sums};
 use crate::key;
+use crate::layout::{DumpName, Launch, names};
 use crate::origin::{Origin, is_same_folder};
-use crate::saved::{self, Problem, Wanted};
+use crate::saved::{self, Manifest, Problem, Wanted};
 use crate::scan::{Findings, Reading, Scanner, Vectors};
-use crate::source::names::DumpName;
 use crate::source::sniff::Opening;
 use crate::source::{Failure, Outcome, Sink, Use, Visitor, refused};
 
@@ -43,7 +44,9 @@ pub struct Worker {
     /// The sums of a file that may turn out not to be a dump.
     tentative_sums: Sums,
     pub folders: Folders,
-    pub ledger: Ledger,
+    pub checks: Checks,
+    left_out: Arc<LeftOut>,
+    pub manifests: Vec<(Arc<Origin>, Manifest)>,
     pub pieces: Vec<Piece>,
     spare_parsers: Option<Arc<SpareParsers>>,
     pub parser: Option<saved::Parser>,
@@ -51,7 +54,7 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(options: &ReadOptions) -> Self {
+    pub fn new(options: &ReadOptions, left_out: Arc<LeftOut>) -> Self {
         let keeps_ranges = options.detail == Detail::Spreads;
         Self {
             detail: options.detail,
@@ -61,7 +64,9 @@ impl Worker {
             fresh_starts_left: FRESH_STARTS,
             tentative_sums: Sums::new(keeps_ranges),
             folders: Folders::default(),
-            ledger: Ledger::default(),
+            checks: Checks::default(),
+            left_out,
+            manifests: Vec::new(),
             pieces: Vec::new(),
             spare_parsers: options.spare_parsers.clone(),
             parser: None,
@@ -70,7 +75,7 @@ impl Worker {
     }
 
     pub fn has_dumps(&self) -> bool {
-        self.ledger.census.dumps > 0 || !self.pieces.is_empty()
+        self.checks.survey.dumps > 0 || !self.pieces.is_empty()
     }
 
     pub fn keys(&self) -> &Interner {
@@ -78,14 +83,14 @@ impl Worker {
     }
 
     fn folder_of<'a>(&self, origin: &'a Origin) -> &'a [u8] {
-        if self.detail == Detail::Total { &[] } else { origin.folder() }
+        if self.detail < Detail::Benchmarks { &[] } else { Launch::group_of(origin) }
     }
 
     /// Makes `self.sums` those that the file at `origin` adds to.
     fn turn_to(&mut self, origin: &Arc<Origin>) -> Outcome {
         if let Some(latest) = &self.latest_file {
             let starts_afresh = self.fresh_starts_left > 0 && origin < latest;
-            if starts_afresh || self.detail > Detail::Total && !is_same_folder(latest.folder(), origin.folder()) {
+            if starts_afresh || !is_same_folder(self.folder_of(latest), self.folder_of(origin)) {
                 self.fresh_starts_left -= u32::from(starts_afresh);
                 self.put_sums_away()?;
             }
@@ -116,15 +121,15 @@ impl Worker {
         Ok((reading.finish().map_err(|cause| refused(origin, cause))?, ending))
     }
 
-    /// Enters a dump whose lines have been counted in the ledger and the file count.
+    /// Enters a dump whose lines have been counted in the checks and the file count.
     pub fn conclude(&mut self, origin: &Arc<Origin>, findings: Findings) -> Outcome<Use> {
         self.count_file(origin)?;
-        let (busy_dumps, used) = self.ledger.dump(origin, findings);
+        let (busy_dumps, used) = self.checks.dump(origin, findings);
         self.sums.add_busy_processes(busy_dumps);
-        if self.detail == Detail::Spreads
+        if self.detail >= Detail::Facts
             && let Some(name) = DumpName::of(origin)
         {
-            self.folders.name_dump(origin.folder(), name);
+            self.folders.name_dump(Launch::group_of(origin), name);
         }
         Ok(used)
     }
@@ -141,7 +146,7 @@ impl Worker {
 
     fn not_a_dump(&mut self, origin: &Arc<Origin>, opening: Opening, findings: &Findings) -> Outcome<Use> {
         let name = origin.file_name();
-        let could_be_dump = origin.is_input() || memchr::memmem::find(name, b".txt").is_some_and(|at| at > 0);
+        let could_be_dump = origin.is_input() || names::may_be_empty_dump(name);
         let is_named_like_dump = !origin.is_input() && DumpName::of(origin).is_some();
         let loss = if findings.lines == 0 && could_be_dump {
             "empty: the file has no lines"
@@ -151,6 +156,8 @@ impl Worker {
             "cut off: it has no whole count"
         } else if is_named_like_dump {
             "unreadable: it is named like a dump but has no counters"
+        } else if names::is_manifest(name) {
+            return Err(refused(origin, "cut off or damaged, so it is not known how the dumps beside it were made"));
         } else if opening.json_error.is_some() || name.ends_with(b".json") {
             let cause = opening.json_error.map_or("it holds no object".to_owned(), |error| error.to_string());
             self.candidates.push((origin.clone(), Err(Problem::Broken(format!("bad JSON: {cause}")))));
@@ -158,14 +165,16 @@ impl Worker {
         } else {
             return Ok(Use::Skipped);
         };
-        self.ledger.lost(origin.clone(), loss);
-        self.count_file(origin)?;
+        self.checks.lost(origin.clone(), loss);
         Ok(Use::Damaged)
     }
 }
 
 impl Visitor for Worker {
     fn text(&mut self, origin: &Arc<Origin>, opening: Opening, pour: impl FnOnce(Sink) -> Outcome) -> Outcome<Use> {
+        if self.left_out.contains(origin) {
+            return Ok(Use::Damaged);
+        }
         let (findings, ending);
         if opening.is_dump {
             self.turn_to(origin)?;
@@ -186,6 +195,9 @@ impl Visitor for Worker {
     }
 
     fn piece(&mut self, file: &Arc<Origin>, offset: u64, pour: impl FnOnce(Sink) -> Outcome) -> Outcome {
+        if self.left_out.contains(file) {
+            return Ok(());
+        }
         let origin = Arc::new(Origin { offset, ..Origin::clone(file) });
         self.turn_to(&origin)?;
         let (findings, ending) = Self::scan(&mut self.scanner, &mut self.sums, &origin, pour)?;
@@ -194,10 +206,15 @@ impl Visitor for Worker {
     }
 
     fn json(&mut self, origin: &Arc<Origin>, start: &[u8], rest: &mut dyn Read) -> Outcome<Use> {
+        if names::is_manifest(origin.file_name()) {
+            let manifest = Manifest::read(start.chain(rest)).map_err(|cause| refused(origin, cause))?;
+            self.manifests.push((origin.clone(), manifest));
+            return Ok(Use::Whole);
+        }
         if self.has_dumps() {
             return Ok(Use::Skipped);
         }
-        let wanted = Wanted { benchmarks: self.detail >= Detail::Benchmarks, spreads: self.detail == Detail::Spreads };
+        let wanted = Wanted { benchmarks: self.detail >= Detail::Facts, spreads: self.detail == Detail::Spreads };
         let spare = || self.spare_parsers.as_ref().and_then(|spares| spares.take()).unwrap_or_default();
         let file = self.parser.get_or_insert_with(spare).read(start, rest, wanted)?;
         let used = if file.is_ok() { Use::Whole } else { Use::Damaged };

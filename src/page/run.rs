@@ -47,11 +47,14 @@ fn scope(name: String, run: &Run) -> Scope {
 
 fn caveats(run: &Run) -> Vec<String> {
     let mut caveats = Vec::new();
-    if run.damaged_files > 0 {
-        caveats.push(format!("Some counts are too low: the input has {}.", counted(run.damaged_files, "damaged file")));
+    if run.facts.damaged_files > 0 {
+        caveats.push(format!(
+            "Some counts are too low: the input has {}.",
+            counted(run.facts.damaged_files, "damaged file")
+        ));
     }
     caveats.extend(run.misfit_warning().map(|warning| warning.to_string()));
-    caveats.extend(run.failures.iter().map(|failure| format!("{} failed: {}", failure.benchmark, failure.cause)));
+    caveats.extend(run.facts.failures.iter().map(|failure| format!("{} failed: {}", failure.benchmark, failure.cause)));
     caveats.extend(opportunities::caveats(run));
     caveats
 }

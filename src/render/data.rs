@@ -36,6 +36,12 @@ pub fn csv<'a, const N: usize>(header: [&str; N], rows: impl IntoIterator<Item =
     String::from_utf8(writer.into_inner().expect(CANNOT_FAIL)).expect(CANNOT_FAIL)
 }
 
+/// A table from [`csv`] with one more column, which has the same number in each row. No field holds a line break.
+pub fn with_column(table: &str, title: &str, number: u64) -> String {
+    let cells = std::iter::once(title.to_owned()).chain(std::iter::repeat(number.to_string()));
+    table.lines().zip(cells).map(|(row, cell)| format!("{row},{cell}\n")).collect()
+}
+
 pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect(CANNOT_FAIL) + "\n"
 }

@@ -56,7 +56,9 @@ impl Run {
         }
         let marked: BTreeSet<u32> = marked.filter_map(|opcode| opcode.name().number).collect();
         let usual: BTreeSet<u32> = self.version().markers().iter().copied().collect();
-        let is_whole = self.damaged_files == 0 && self.counters.get(always_written::FIRST_KEY).is_some();
+        let is_whole = self.facts.damaged_files == 0
+            && self.facts.suspect_dumps == 0
+            && self.counters.get(always_written::FIRST_KEY).is_some();
         !marked.is_subset(&usual) || is_whole && !marked.is_empty() && marked != usual
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Run;
-use crate::diagnostics::{Diagnostic, Severity};
+use crate::diagnostics::{Diagnostic, Error, Severity};
 use crate::key::{Field, Key, Table};
 use crate::version::checkout::Checkout;
 use crate::version::detect::Clues;
@@ -30,6 +30,20 @@ impl Labels {
     pub fn built_in(version: Version) -> Self {
         Self { version, tables: version.built_in_tables().clone(), source: Source::BuiltIn }
     }
+
+    /// Whether these are from a more trusted source than `other`. `None` if they name some counter differently.
+    pub fn outrank(&self, other: &Self) -> Option<bool> {
+        let are_alike = Arc::ptr_eq(&self.tables, &other.tables) || self.tables.labels_like(&other.tables);
+        (self.version == other.version && are_alike).then_some(self.source > other.source)
+    }
+
+    /// Why two files whose labels differ cannot be added up.
+    pub fn differ(one: &str, other: &str) -> Error {
+        Error::in_file(
+            one,
+            format!("its version or its opcode or kind tables differ from those of {other}; they cannot be added up"),
+        )
+    }
 }
 
 impl Run {
@@ -45,7 +59,7 @@ impl Run {
             }
             clues |= Clues::of(counter.text, counter.key);
         }
-        if self.damaged_files > 0 { clues.of_damaged_file() } else { clues }
+        if self.facts.damaged_files > 0 || self.facts.suspect_dumps > 0 { clues.of_damaged_file() } else { clues }
     }
 
     /// Whether this run may be a shard of `other` that lacks the opcodes which tell their version.
@@ -94,7 +108,7 @@ impl LabelChoice {
         let labels = Labels { version, tables: checkout.tables.clone(), source: Source::Checkout };
         let fits_as_well = || {
             let mut trial = Run::new(String::new(), run.counters.clone(), labels.clone());
-            trial.damaged_files = run.damaged_files;
+            trial.facts.add_dump_counts(&run.facts);
             trial.misfits().len() <= run.misfits().len()
         };
 

@@ -1,39 +1,33 @@
 //! Counters together with the tables that name them, and typed views of both.
 
+mod facts;
 mod families;
 mod fit;
 mod grid;
 mod instructions;
 mod labels;
+mod metadata;
+mod overlap;
 mod part;
 mod sum;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::counters::Counters;
 use crate::key::{self, Table};
-use crate::source::names::DumpName;
 use crate::version::{Tables, Version};
+pub use facts::{Facts, Failure, Shard, is_default};
 pub use families::Family;
 pub use grid::Name;
 use grid::{Grids, Variants};
 pub use instructions::{Instruction, Instructions};
 pub use labels::{LabelChoice, Labels, Source};
-pub use part::{Part, UNGROUPED};
-pub use sum::{SharedMetadata, Sum, is_same_commit};
+pub use part::Part;
+pub use sum::{Sum, merge_facts};
 
 /// Stands in a column of benchmarks for the whole input.
 pub const TOTAL: &str = "total";
-
-/// A benchmark that was to be collected, and is missing from the run.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Failure {
-    pub benchmark: String,
-    pub cause: String,
-}
 
 /// What was read from one input, or from one benchmark of it.
 #[derive(Debug, Clone)]
@@ -41,16 +35,7 @@ pub struct Run {
     /// The input as it was given, or the benchmark's name.
     pub name: String,
     pub labels: Labels,
-    /// bench_runner's `metadata` object.
-    pub metadata: Option<Value>,
-    pub damaged_files: u64,
-    /// Dumps beyond one a file, from files that hold several.
-    pub extra_dumps: u64,
-    /// How many loops each process of this benchmark ran, if that was recorded.
-    pub loops: Option<u64>,
-    pub failures: Vec<Failure>,
-    /// Sorted. They tell whether two shards overlap. A run with benchmarks leaves them to those.
-    pub dump_names: Vec<DumpName>,
+    pub facts: Facts,
     /// In name order. Empty for an input without benchmarks, and where they were not asked for.
     pub benchmarks: Vec<Run>,
     counters: Counters,
@@ -59,19 +44,7 @@ pub struct Run {
 
 impl Run {
     pub fn new(name: String, counters: Counters, labels: Labels) -> Self {
-        Self {
-            name,
-            labels,
-            metadata: None,
-            damaged_files: 0,
-            extra_dumps: 0,
-            loops: None,
-            failures: Vec::new(),
-            dump_names: Vec::new(),
-            benchmarks: Vec::new(),
-            counters,
-            grids: Arc::default(),
-        }
+        Self { name, labels, facts: Facts::default(), benchmarks: Vec::new(), counters, grids: Arc::default() }
     }
 
     /// Relabels the benchmarks too.
@@ -145,7 +118,27 @@ impl Run {
     }
 
     pub fn processes(&self) -> Option<u128> {
-        self.files().map(|files| files + u128::from(self.extra_dumps))
+        self.files().map(|files| files + u128::from(self.facts.extra_dumps))
+    }
+
+    /// How often the work was done. A launch is one repeat, however many child processes it had.
+    pub fn repeats(&self) -> Option<u128> {
+        self.processes().map(|processes| processes.saturating_sub(self.facts.child_dumps.into()))
+    }
+
+    /// The loops of each benchmark for which they were recorded, also if only the total was kept.
+    pub fn benchmark_loops(&self) -> BTreeMap<&str, u64> {
+        let kept = self.facts.benchmark_loops.iter().map(|(name, loops)| (&**name, *loops));
+        kept.chain(self.benchmarks.iter().filter_map(|run| Some((&*run.name, run.facts.loops?)))).collect()
+    }
+
+    /// The facts that go with the total, where the benchmarks are not kept.
+    pub fn facts_of_total(&self) -> Facts {
+        self.facts.clone().with_benchmarks(self.benchmarks.iter().map(|run| (&*run.name, &run.facts)))
+    }
+
+    pub fn without_counts(self) -> Self {
+        Self::new(self.name, Counters::new(Arc::default(), Default::default()), self.labels)
     }
 
     /// The benchmarks, or the whole run if it has none.
@@ -163,7 +156,7 @@ impl Run {
     }
 
     pub fn commit(&self) -> Option<&str> {
-        self.metadata.as_ref()?.get("commit_id")?.as_str()
+        self.facts.metadata.commit()
     }
 
     /// Whether nothing at all was recorded.

@@ -1,47 +1,39 @@
-//! The counts of some processes, apart from the names that label them. Parts add up in any grouping.
+//! The counts of some processes and their facts, apart from the names that label them.
 
 use std::sync::Arc;
 
-use super::{Labels, Run};
+use super::{Facts, Labels, Run};
 use crate::counters::{Adder, Counters, Interner, Order, Tally};
 use crate::key;
-use crate::source::names::DumpName;
 
-/// Takes the dumps that belong to no benchmark of a run that has some, so that the benchmarks add up to the total.
-pub const UNGROUPED: &str = "(ungrouped)";
-
-/// A benchmark, a whole run, or a shard of either. The fields are those of [`Run`].
+/// A benchmark, a whole run, or a shard of either.
 #[derive(Debug, Clone, Default)]
 pub struct Part {
     pub tally: Tally,
-    pub damaged_files: u64,
-    pub extra_dumps: u64,
-    pub loops: Option<u64>,
-    pub dump_names: Vec<DumpName>,
+    pub facts: Facts,
 }
 
 impl Part {
-    /// The file count and the loops survive only if all of `parts` know theirs.
-    pub fn add_up(adder: &mut Adder, keys: &Interner, parts: &[&Part], order: Order) -> Result<Self, String> {
-        let tallies: Vec<&Tally> = parts.iter().map(|part| &part.tally).collect();
-        let mut sum = Self { tally: adder.add_up(keys, &tallies, order)?, ..Self::default() };
+    /// The total of whole benchmarks, which keep their own loops and dumps' names.
+    pub fn total<'a>(keys: &Interner, benchmarks: impl Iterator<Item = &'a Part> + Clone) -> Result<Self, String> {
+        let mut facts = Facts::default();
+        benchmarks.clone().for_each(|benchmark| facts.add_dump_counts(&benchmark.facts));
+        Ok(Self { tally: Self::add_tallies(&mut Adder::default(), keys, benchmarks, Order::AsGiven)?, facts })
+    }
+
+    /// The file count survives only if all of `parts` know theirs.
+    pub fn add_tallies<'a>(
+        adder: &mut Adder,
+        keys: &Interner,
+        parts: impl Iterator<Item = &'a Part>,
+        order: Order,
+    ) -> Result<Tally, String> {
+        let tallies: Vec<&Tally> = parts.map(|part| &part.tally).collect();
+        let mut sum = adder.add_up(keys, &tallies, order)?;
         if let Some(file_count) = keys.get(key::FILE_COUNT.as_bytes())
             && tallies.iter().any(|tally| !tally.slots().contains(&file_count))
         {
-            sum.tally.remove(file_count);
-        }
-        for part in parts {
-            sum.damaged_files = sum.damaged_files.saturating_add(part.damaged_files);
-            sum.extra_dumps = sum.extra_dumps.saturating_add(part.extra_dumps);
-        }
-        // Whole benchmarks keep their own names and loops.
-        if order == Order::ByPath {
-            sum.dump_names = parts.iter().flat_map(|part| part.dump_names.iter().copied()).collect();
-            sum.dump_names.sort_unstable();
-            sum.loops = parts
-                .first()
-                .and_then(|first| first.loops)
-                .filter(|loops| parts.iter().all(|part| part.loops == Some(*loops)));
+            sum.remove(file_count);
         }
         Ok(sum)
     }
@@ -56,10 +48,9 @@ impl Run {
         total: Part,
         benchmarks: Vec<(String, Part)>,
     ) -> Self {
-        let run_of = |name: String, part: Part| {
-            let Part { tally, damaged_files, extra_dumps, loops, dump_names } = part;
-            let run = Run::new(name, Counters::new(keys.clone(), tally), labels.clone());
-            Run { damaged_files, extra_dumps, loops, dump_names, ..run }
+        let run_of = |name: String, Part { tally, facts }| Run {
+            facts,
+            ..Run::new(name, Counters::new(keys.clone(), tally), labels.clone())
         };
         let mut run = run_of(name.to_owned(), total);
         run.benchmarks = benchmarks.into_iter().map(|(name, part)| run_of(name, part)).collect();
@@ -68,7 +59,6 @@ impl Run {
     }
 
     pub(super) fn into_part(self) -> Part {
-        let Run { counters, damaged_files, extra_dumps, loops, dump_names, .. } = self;
-        Part { tally: counters.into_tally(), damaged_files, extra_dumps, loops, dump_names }
+        Part { tally: self.counters.into_tally(), facts: self.facts }
     }
 }

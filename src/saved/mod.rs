@@ -1,6 +1,7 @@
 //! Saved JSON: the scripts' flat object of sums, with our own additions beside them. `docs/formats.md` describes it.
 
 mod entries;
+mod manifest;
 mod parts;
 mod read;
 mod tables;
@@ -8,8 +9,9 @@ mod write;
 
 use serde::{Deserialize, Serialize};
 
-use crate::run::Failure;
+use crate::run::{Facts, is_default};
 use crate::version::Tables;
+pub use manifest::Manifest;
 pub use read::{File, Parser, Problem, Wanted};
 pub use tables::StatedLabels;
 pub use write::{benchmark_to_json, to_json, totals_to_json};
@@ -31,12 +33,9 @@ struct Header {
     /// The script's three tables in this file are only copies of the built-in ones.
     #[serde(skip_serializing_if = "is_default")]
     built_in_tables: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    damaged_files: u64,
-    #[serde(skip_serializing_if = "is_default")]
-    extra_dumps: u64,
-    #[serde(skip_serializing_if = "is_default")]
-    failures: Vec<Failure>,
+    /// Those of the whole run.
+    #[serde(flatten)]
+    facts: Facts,
     /// How many the parts hold.
     #[serde(skip_serializing_if = "is_default")]
     benchmarks: usize,
@@ -46,8 +45,4 @@ struct Header {
     /// A checkout's tables.
     #[serde(skip_serializing_if = "is_default")]
     tables: Option<Tables>,
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }

@@ -4,23 +4,18 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
 use crate::counters::{Entry, Interner, Range, Sighting, Slot, Tally};
 use crate::limits;
 use crate::origin::Origin;
-use crate::run::{Part, Run};
+use crate::run::{Facts, Part, Run, is_default};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SavedPart {
     #[serde(skip_serializing_if = "is_default")]
     pub benchmark: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    loops: Option<u64>,
-    #[serde(skip_serializing_if = "is_default")]
-    damaged_files: u64,
-    #[serde(skip_serializing_if = "is_default")]
-    extra_dumps: u64,
+    #[serde(flatten)]
+    facts: Facts,
     /// Positions in [`sorted_slots`], in first-seen order.
     counters: Vec<usize>,
     sums: Vec<u128>,
@@ -33,8 +28,6 @@ pub struct SavedPart {
     greatest: Vec<u64>,
     /// Each file in which some of the counters were first seen, and how many.
     first_seen: Vec<(String, usize)>,
-    #[serde(skip_serializing_if = "is_default")]
-    dumps: Vec<String>,
 }
 
 /// The total's slots, by their keys. Parts number counters so, which still holds if a tool reorders the object.
@@ -46,22 +39,19 @@ pub fn sorted_slots(keys: &Interner, total: &Tally) -> Vec<Slot> {
 
 impl SavedPart {
     /// `numbers` has, by slot, its position in [`sorted_slots`].
-    pub fn of(run: &Run, benchmark: Option<&str>, numbers: &[usize]) -> Self {
+    pub fn of(run: &Run, benchmark: Option<&str>, facts: Facts, numbers: &[usize]) -> Self {
         let tally = run.counters().tally();
         let positions = 0..tally.slots().len();
         let spreads = || positions.clone().filter_map(|at| tally.spread(at));
         Self {
             benchmark: benchmark.map(str::to_owned),
-            loops: run.loops,
-            damaged_files: run.damaged_files,
-            extra_dumps: run.extra_dumps,
+            facts,
             counters: tally.slots().iter().map(|slot| numbers[*slot as usize]).collect(),
             sums: positions.clone().map(|at| tally.sum(at)).collect(),
             busy_processes: tally.busy_processes(),
             least: spreads().map(|spread| spread.least).collect(),
             greatest: spreads().map(|spread| spread.greatest).collect(),
             first_seen: tally.sightings.iter().map(|seen| (seen.origin.relative_path(), seen.new_keys)).collect(),
-            dumps: run.dump_names.iter().map(ToString::to_string).collect(),
         }
     }
 
@@ -80,13 +70,7 @@ impl SavedPart {
             origin: Arc::new(Origin { path: path.replace('/', "\0").into_bytes(), ..Origin::default() }),
             new_keys,
         });
-        Ok(Part {
-            tally: Tally::new(&entries, sightings.collect(), busy_processes),
-            damaged_files: self.damaged_files,
-            extra_dumps: self.extra_dumps,
-            loops: self.loops,
-            dump_names: self.dumps.iter().map(|name| name.parse()).collect::<Result<_, _>>()?,
-        })
+        Ok(Part { tally: Tally::new(&entries, sightings.collect(), busy_processes), facts: self.facts })
     }
 
     fn check_columns(&self) -> Result<(), &'static str> {

@@ -11,11 +11,11 @@ use super::entries::{self, Receiver};
 use super::parts::{SavedPart, sorted_slots};
 use super::tables::{ScriptTables, StatedLabels};
 use super::{FORMAT_VERSION, HEADER, Header, PARTS};
-use crate::counters::{Adder, Entry, Interner, Order, Range, Slot, Tally};
+use crate::counters::{Entry, Interner, Range, Slot, Tally};
 use crate::diagnostics::excerpt;
 use crate::key::{self, Key};
 use crate::limits;
-use crate::run::{Failure, Part};
+use crate::run::{Facts, Part};
 use crate::scan::{FastPath, Vectors};
 use crate::source::sniff::without_byte_order_mark;
 use crate::version::{Kinds, Version, always_written};
@@ -29,8 +29,6 @@ pub struct File {
     /// The one benchmark that the file says it holds.
     pub benchmark: Option<String>,
     pub labels: Arc<StatedLabels>,
-    pub metadata: Option<Value>,
-    pub failures: Vec<Failure>,
     /// Whether pystats wrote it, and not a script.
     pub is_ours: bool,
 }
@@ -200,19 +198,13 @@ impl Parser {
             self.labels = Arc::new(labels);
         }
         let tally = Tally::of_one_file(&self.contents.entries, None);
+        let metadata = self.contents.metadata.take().map(Into::into).unwrap_or_default();
         let mut file = File {
-            total: Part {
-                tally,
-                damaged_files: header.damaged_files,
-                extra_dumps: header.extra_dumps,
-                ..Part::default()
-            },
+            total: Part { tally, facts: Facts { metadata, ..header.facts } },
             benchmarks: Vec::new(),
             has_benchmarks: header.benchmarks > 0,
             benchmark: header.benchmark,
             labels: self.labels.clone(),
-            metadata: self.contents.metadata.take(),
-            failures: header.failures,
             is_ours,
         };
         if let Some(parts) = parts {
@@ -235,14 +227,16 @@ impl Parser {
             return Err("each part needs a benchmark name of its own".to_owned());
         }
 
-        let all: Vec<&Part> = parts.iter().map(|(_, part)| part).collect();
-        let sum = Part::add_up(&mut Adder::default(), &self.keys, &all, Order::AsGiven)?.tally;
+        let sum = Part::total(&self.keys, parts.iter().map(|(_, part)| part))?.tally;
         let is_flat = parts.iter().all(|(name, _)| name.is_none());
         match sum.in_order_of(&file.total.tally) {
             // Someone edited the totals, which then are all that is known.
             None if is_flat => {}
             None => return Err("the benchmarks do not add up to the totals; was the file edited?".to_owned()),
-            Some(_) if is_flat => file.total = parts.pop().unwrap_or_default().1,
+            Some(_) if is_flat => {
+                let Part { tally, facts } = parts.pop().unwrap_or_default().1;
+                file.total = Part { tally, facts: facts.with_run_facts(std::mem::take(&mut file.total.facts)) };
+            }
             Some(entries) => {
                 file.total.tally = Tally::of_one_file(&entries, sum.busy_processes());
                 file.benchmarks = parts.into_iter().filter_map(|(name, part)| Some((name?, part))).collect();

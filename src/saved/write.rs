@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::parts::{SavedPart, sorted_slots};
 use super::{FORMAT_VERSION, HEADER, Header, PARTS, TOTALS_FORMAT_VERSION};
-use crate::run::{Run, Source};
+use crate::run::{Facts, Run, Source};
 use crate::version::Version;
 
 const CANNOT_FAIL: &str = "plain data serializes into memory";
@@ -21,11 +21,17 @@ pub fn benchmark_to_json(benchmark: &Run) -> String {
 
 /// The plain totals, as the script saves them.
 pub fn totals_to_json(run: &Run) -> String {
-    closed(totals(run, Header { format_version: TOTALS_FORMAT_VERSION, ..Header::default() }))
+    // Dumps have random names, so the first few thousand are a fair sample, and show an overlap with any shard.
+    const MOST_DUMP_NAMES: usize = 10_000;
+    let mut facts = run.facts_of_total();
+    facts.dumps.truncate(MOST_DUMP_NAMES);
+    closed(totals(run, Header { format_version: TOTALS_FORMAT_VERSION, facts, ..Header::default() }))
 }
 
 fn with_parts(run: &Run, header: Header) -> String {
-    let mut json = totals(run, Header { format_version: FORMAT_VERSION, ..header });
+    let mut own_facts = run.facts.clone();
+    let facts = own_facts.take_run_facts();
+    let mut json = totals(run, Header { format_version: FORMAT_VERSION, facts, ..header });
     let keys = run.counters().interner();
     let mut numbers = vec![0; keys.slot_count()];
     for (number, slot) in sorted_slots(keys, run.counters().tally()).into_iter().enumerate() {
@@ -35,7 +41,8 @@ fn with_parts(run: &Run, header: Header) -> String {
     for (at, part) in run.parts().iter().enumerate() {
         json.extend(if at == 0 { &b"\n"[..] } else { b",\n" });
         let benchmark = Some(&*part.name).filter(|_| !run.benchmarks.is_empty());
-        serde_json::to_writer(&mut json, &SavedPart::of(part, benchmark, &numbers)).expect(CANNOT_FAIL);
+        let facts: Facts = if benchmark.is_some() { &part.facts } else { &own_facts }.clone();
+        serde_json::to_writer(&mut json, &SavedPart::of(part, benchmark, facts, &numbers)).expect(CANNOT_FAIL);
     }
     json.extend(b"\n]");
     closed(json)
@@ -59,7 +66,7 @@ fn totals(run: &Run, header: Header) -> Vec<u8> {
         entry(&mut json, "_stats_defines", &tables.call_kinds);
         entry(&mut json, "_defines", &tables.failure_kinds);
     }
-    if let Some(metadata) = &run.metadata {
+    if let Some(metadata) = &run.facts.metadata.to_value() {
         entry(&mut json, "metadata", metadata);
     }
     let has_own_tables = match run.labels.source {
@@ -70,10 +77,7 @@ fn totals(run: &Run, header: Header) -> Vec<u8> {
     let header = Header {
         python: Some(run.version().to_string()),
         built_in_tables: run.labels.source == Source::BuiltIn,
-        damaged_files: run.damaged_files,
-        extra_dumps: run.extra_dumps,
         tables: has_own_tables.then(|| tables.clone()),
-        failures: run.failures.clone(),
         ..header
     };
     entry(&mut json, HEADER, &header);

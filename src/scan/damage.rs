@@ -9,10 +9,9 @@ use crate::version::always_written::KEYS;
 pub enum Damage {
     CutMidLine(String),
     CutAtLineEnd,
-    Unbalanced {
-        executions: u64,
-        pairs: u64,
-    },
+    Unbalanced(Imbalance),
+    /// Not laid out as the dumps of any build that we know, so none of the checks apply.
+    Unfamiliar,
     /// No line is missing, but the interpreter itself lost increments.
     Raced {
         executions: u64,
@@ -20,6 +19,17 @@ pub enum Damage {
     },
     UopsMissing,
     LinesMissing(Missing),
+}
+
+/// A dump's executions and its pairs count the same events, and here they add up differently.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Imbalance {
+    pub executions: u64,
+    pub pairs: u64,
+    /// Whether it is what a missing block leaves: an opcode's lines all gone, or the pairs of dozens.
+    pub is_like_hole: bool,
+    /// Equal for dumps in which the same opcodes are off.
+    pub pattern: u64,
 }
 
 /// Lines that our tables expect of every dump, and that a file lacks. It may be its build that dropped them.
@@ -37,13 +47,14 @@ pub struct Missing {
 impl fmt::Display for Damage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Damage::CutMidLine(text) => write!(f, "cut off in mid-line; the unfinished '{text}' is not counted"),
+            Damage::CutMidLine(text) => write!(f, "cut off in mid-line, after '{text}'"),
             Damage::CutAtLineEnd | Damage::LinesMissing(Missing { is_closed: false, .. }) => {
                 write!(f, "cut off: it stops before the closing line of a dump")
             }
-            Damage::Unbalanced { executions, pairs } => {
+            Damage::Unbalanced(Imbalance { executions, pairs, .. }) => {
                 write!(f, "has a hole: its executions add up to {executions}, but its pairs to {pairs}")
             }
+            Damage::Unfamiliar => write!(f, "may be cut off: it lacks lines that the dumps of every release have"),
             Damage::Raced { executions, pairs } => write!(
                 f,
                 "its executions add up to {executions}, but its pairs to {pairs}: subinterpreters or threads ran at \

@@ -17,12 +17,13 @@ mod writers;
 use crate::counters::{Interner, Slot};
 use crate::key::ParsedKey;
 pub use arch::{Ending, FastPath, PlainPath, Taken, Vectors};
-pub use damage::{Damage, Missing};
+pub use damage::{Damage, Imbalance, Missing};
 use evidence::Tag;
 pub use findings::{Findings, Quotes};
 pub use line::head as line_head;
 pub use reading::Reading;
 use role::Role;
+pub use verdict::Verdict;
 
 /// What a worker keeps from one file to the next: its keys, and buffers to reuse.
 pub struct Scanner {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Findings;
-use super::damage::{Damage, Missing};
+use super::damage::{Damage, Imbalance, Missing};
 use super::evidence::{Class, wrapping_sum};
 use crate::version::Version;
 use crate::version::always_written::{self, CHECKED};
@@ -13,6 +13,8 @@ use crate::version::detect::Clues;
 const CERTAINLY_A_DUMP: u64 = 20;
 /// Racing interpreters leave two tallies of the same events no further apart than one part in this many.
 const RACE_TOLERANCE: u64 = 4;
+/// A missing disk block among one opcode's pairs leaves at least this many others short of theirs.
+const SHORT_AFTER_A_HOLE: usize = 30;
 
 pub struct Verdict {
     pub clues: Clues,
@@ -22,6 +24,7 @@ pub struct Verdict {
     /// Whether all counts are zero, as when a process never turned stats on.
     pub is_idle: bool,
     pub has_novel_keys: bool,
+    pub has_uops: bool,
     pub markers_per_dump: u64,
     pub damage: Option<Damage>,
 }
@@ -63,6 +66,7 @@ impl Findings {
             dumps,
             is_idle: self.evidence.is_idle(),
             has_novel_keys: self.novel > 0,
+            has_uops: self.evidence.always_written_sums()[CHECKED.uops_executed] > 0,
             markers_per_dump: self.evidence.markers().sum / dumps,
             damage,
         }
@@ -85,12 +89,16 @@ impl Findings {
         }
         let keys = self.missing_keys(version, dumps);
         let [executions, pairs] = [self.evidence.executions(), self.evidence.pairs()].map(wrapping_sum);
+        if self.predates_markers(version) {
+            return Some(Damage::Unfamiliar);
+        }
         if !self.closed && (keys.is_empty() || executions != pairs) {
             return Some(Damage::CutAtLineEnd);
         }
         let has_raced = executions != pairs && self.may_have_raced(version);
-        if executions != pairs && !has_raced {
-            return Some(Damage::Unbalanced { executions, pairs });
+        let imbalance = (executions != pairs && !has_raced).then(|| self.imbalance(executions, pairs));
+        if imbalance.as_ref().is_some_and(|imbalance| imbalance.is_like_hole) {
+            return imbalance.map(Damage::Unbalanced);
         }
         if self.lacks_uops(version, has_raced) {
             return Some(if self.closed { Damage::UopsMissing } else { Damage::CutAtLineEnd });
@@ -101,7 +109,26 @@ impl Findings {
             let (is_closed, is_balanced) = (self.closed, self.is_balanced());
             return Some(Damage::LinesMissing(Missing { keys, is_closed, markers_left, is_balanced }));
         }
-        has_raced.then_some(Damage::Raced { executions, pairs })
+        imbalance.map(Damage::Unbalanced).or(has_raced.then_some(Damage::Raced { executions, pairs }))
+    }
+
+    /// The first 3.11 alphas wrote no `specializable` lines. A dump that lost its start would lack some opcodes too.
+    fn predates_markers(&self, version: Version) -> bool {
+        version == Version::V3_11
+            && self.evidence.markers().lines == 0
+            && self.dumps_begun() > 0
+            && self.opcode_tallies().any(|(executions, _)| executions > 0)
+            && !self.opcode_tallies().any(is_gone)
+    }
+
+    fn imbalance(&self, executions: u64, pairs: u64) -> Imbalance {
+        let short = self.opcode_tallies().filter(|(executions, pairs)| pairs < executions).count();
+        let lacks_opcode = self.opcode_tallies().any(is_gone);
+        let is_like_hole = lacks_opcode && short > 0 || short >= SHORT_AFTER_A_HOLE;
+        let is_off = |tallies: (u64, u64)| if is_like_hole { is_gone(tallies) } else { tallies.0 != tallies.1 };
+        let pattern =
+            ahash::RandomState::with_seeds(0, 0, 0, 0).hash_one(Vec::from_iter(self.opcode_tallies().map(is_off)));
+        Imbalance { executions, pairs, is_like_hole, pattern }
     }
 
     /// Each opcode's executions, and the pairs that end in it. The interpreter adds to both together.
@@ -160,4 +187,9 @@ impl Findings {
         }
         missing
     }
+}
+
+/// Whether pairs end in an opcode that has no executions.
+fn is_gone((executions, pairs): (u64, u64)) -> bool {
+    executions == 0 && pairs > 0
 }

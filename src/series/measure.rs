@@ -163,12 +163,12 @@ impl<'a> Measured<'a> {
 
     fn add_run(&mut self, source: &'a Source, selection: &Selection, options: &ReadOptions) -> Result<()> {
         let Loaded { run, diagnostics, .. } = load(source, &source.files, options)?;
-        self.is_damaged |= run.damaged_files > 0;
+        self.is_damaged |= run.facts.damaged_files > 0;
         self.diagnostics.extend(diagnostics);
         if let Some(commit) = run.commit() {
             self.saw_commit(commit);
         }
-        if let Some(date) = run.metadata.as_ref().and_then(|metadata| metadata["commit_date"].as_str()) {
+        if let Some(date) = run.facts.metadata.text("commit_date") {
             self.date.get_or_insert_with(|| date.to_owned());
         }
         if run.is_empty() {

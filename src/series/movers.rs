@@ -74,7 +74,8 @@ fn add_counters(events: Vec<(&mut Event, &Origin)>, lined_up: &LinedUp, options:
 /// The events are those of one benchmark, and so is the comparison.
 fn explain(events: Vec<(&mut Event, &Metric)>, comparison: &Comparison) {
     let (movers, hit_rates) = (comparison.movers(), comparison.hit_rates());
-    let has_other_loops = comparison.base.loops.zip(comparison.head.loops).is_some_and(|(base, head)| base != head);
+    let has_other_loops =
+        comparison.base.facts.loops.zip(comparison.head.facts.loops).is_some_and(|(base, head)| base != head);
     let instructions = comparison.values(&Metric::Instructions)[0].unwrap_or(0.0);
     for (event, metric) in events {
         event.is_other_loops = metric.grows_with_processes() && has_other_loops;

@@ -5,8 +5,8 @@ use std::io;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use super::names;
 use crate::diagnostics::{Diagnostic, Severity, counted};
+use crate::layout::names;
 use crate::origin::Origin;
 
 /// A full suite runs for hours, not for more than a day.

@@ -7,28 +7,35 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::decompress::Decompressor;
-use super::failure::{Failure, Outcome, corrupt, refused, unsupported};
-use super::member::{Member, Place};
+use super::failure::{Failure, Outcome, corrupt, refused};
+use super::input::{Input, STDIN};
+use super::member::Member;
+use super::notes::Notes;
 use super::pass::Pass;
-use super::pipe::Tee;
+use super::pipe::{Tee, buffered};
+use super::place::Place;
+use super::prefetch;
 use super::queue::Batch;
 use super::region::{Region, size_and_time};
 use super::repeats::Repeats;
-use super::sniff::{Content, HEAD_BYTES, sniff};
-use super::text::Buffer;
+use super::sniff::{Content, HEAD_BYTES, read_up_to, sniff};
+use super::tar::{self, Tar};
+use super::text::{Buffer, Text};
+use super::visitor::{Use, Visitor};
 use super::walk::{self, Listed, OpenFolder};
-use super::{Input, Notes, STDIN, Use, Visitor, names, prefetch, read_up_to};
+use super::zip::Zip;
+use crate::layout::names;
 use crate::limits;
 use crate::origin::Origin;
 
 const COMPRESSED_BUFFER_BYTES: usize = 128 << 10;
 
 pub struct Opener<'a, V> {
-    pub pass: &'a Pass<'a>,
-    pub visitor: V,
-    pub notes: Notes,
-    pub repeats: Repeats,
-    pub buffer: Buffer,
+    pass: &'a Pass<'a>,
+    visitor: V,
+    notes: Notes,
+    repeats: Repeats,
+    buffer: Buffer,
     folder: OpenFolder,
 }
 
@@ -50,7 +57,7 @@ impl<'a, V: Visitor> Opener<'a, V> {
         Some((visitor, notes, repeats))
     }
 
-    pub fn batch(&mut self, batch: Batch) {
+    fn batch(&mut self, batch: Batch) {
         prefetch::if_cold(&batch, &mut self.folder);
         for member in batch {
             let place = match &member {
@@ -68,8 +75,8 @@ impl<'a, V: Visitor> Opener<'a, V> {
                     self.folder.open(&file).map_err(Failure::Io).and_then(|file| self.file(&place, file))
                 }
                 Member::TarEntry(_, region) => self.region(&place, &region, None),
-                Member::ZipEntry(_, zip, index) => self.zip_entry(&place, &zip, index),
-                Member::Piece(_, offset, region) => self.piece(&place, offset, &region),
+                Member::ZipEntry(_, zip, index) => zip.read(index, |entry| self.checked_stream(&place, entry)),
+                Member::Piece(_, offset, region) => self.text().piece(&place, offset, &region),
             };
             match outcome {
                 Ok(()) => {}
@@ -80,7 +87,7 @@ impl<'a, V: Visitor> Opener<'a, V> {
     }
 
     /// Whether a file is worth opening, going by its name.
-    pub fn is_wanted(&mut self, place: &Place) -> bool {
+    fn is_wanted(&mut self, place: &Place) -> bool {
         let name = place.origin.file_name();
         if self.pass.corrections.is_copy(place) {
             self.notes.copy(&place.origin);
@@ -135,7 +142,7 @@ impl<'a, V: Visitor> Opener<'a, V> {
         let start = self.buffer.read_start(region, self.pass.options.io)?;
         let used = match sniff(start) {
             Content::Text => {
-                let used = self.text_region(place, region)?;
+                let used = self.text().region(place, region)?;
                 if let Some(time) = modified.filter(|_| used != Use::Skipped) {
                     self.notes.written_at(&place.origin, time);
                 }
@@ -144,7 +151,7 @@ impl<'a, V: Visitor> Opener<'a, V> {
             Content::Json => {
                 self.visitor.json(&place.origin, start, &mut region.slice(start.len() as u64..u64::MAX))?
             }
-            Content::Tar => return self.tar_in_place(place, region),
+            Content::Tar => return self.tar(place).in_place(region),
             Content::Zip => return self.zip(place, region.clone()),
             Content::Compressed(_) | Content::Utf16(_) => return self.stream(place, &mut region.clone()),
         };
@@ -153,15 +160,15 @@ impl<'a, V: Visitor> Opener<'a, V> {
     }
 
     /// A file that can only be read forwards.
-    pub fn stream(&mut self, place: &Place, reader: &mut dyn Read) -> Outcome {
+    fn stream(&mut self, place: &Place, reader: &mut dyn Read) -> Outcome {
         check_depth(place)?;
         let head = read_up_to(reader, HEAD_BYTES)?;
         let content = sniff(&head);
         let mut whole = Cursor::new(&head).chain(reader);
         let used = match content {
-            Content::Text => self.text_stream(place, &head, &mut whole)?,
+            Content::Text => self.text().stream(place, &head, &mut whole)?,
             Content::Json => self.visitor.json(&place.origin, &[], &mut whole)?,
-            Content::Tar => return self.tar_stream(place, &mut whole),
+            Content::Tar => return self.tar(place).stream(&mut whole),
             Content::Zip => return self.zip(place, buffered(&mut whole, "a piped or nested zip")?),
             Content::Utf16(encoding) => {
                 let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(whole);
@@ -170,8 +177,7 @@ impl<'a, V: Visitor> Opener<'a, V> {
             Content::Compressed(compression) => {
                 let mut decoder =
                     Decompressor::new(compression, BufReader::with_capacity(COMPRESSED_BUFFER_BYTES, whole))?;
-                let outcome =
-                    self.stream(&place.unwrapped(), &mut decoder).and_then(|()| self.read_to_checksum(&mut decoder));
+                let outcome = self.checked_stream(&place.unwrapped(), &mut decoder);
                 return outcome.map_err(|failure| corrupt(failure, &place.origin, compression.name()));
             }
         };
@@ -179,15 +185,33 @@ impl<'a, V: Visitor> Opener<'a, V> {
         Ok(())
     }
 
-    pub fn read_to_checksum(&self, reader: &mut impl Read) -> Outcome {
-        if !self.pass.is_refused() {
-            io::copy(reader, &mut io::sink())?;
-        }
+    /// A stream whose checksum follows its end.
+    fn checked_stream(&mut self, place: &Place, reader: &mut dyn Read) -> Outcome {
+        self.stream(place, reader)?;
+        Ok(self.pass.read_to_checksum(reader)?)
+    }
+
+    fn text(&mut self) -> Text<'_, V> {
+        Text { pass: self.pass, visitor: &mut self.visitor, notes: &mut self.notes, buffer: &mut self.buffer }
+    }
+
+    fn tar<'b>(&'b mut self, place: &'b Place) -> Tar<'b, Self> {
+        self.note_archive(place);
+        let pass = self.pass;
+        Tar::new(self, pass, place)
+    }
+
+    fn zip(&mut self, place: &Place, region: Region) -> Outcome {
+        let zip = Zip::open(place, region, self.pass.corrections, &mut self.notes, &mut self.repeats);
+        let mut zip = zip.map_err(|error| corrupt(error.into(), &place.origin, "zip"))?;
+        self.note_archive(place);
+        let (entries, zip) = (std::mem::take(&mut zip.entries), Arc::new(zip));
+        self.pass.add(entries.into_iter().map(|(place, index)| Member::ZipEntry(place, zip.clone(), index)));
         Ok(())
     }
 
     /// A backup beside the dumps that it holds deserves a look.
-    pub fn note_archive(&mut self, place: &Place) {
+    fn note_archive(&mut self, place: &Place) {
         if !place.origin.is_input() && !place.is_in_archive {
             self.notes.archive_among_files(&place.origin);
         }
@@ -201,16 +225,22 @@ impl<'a, V: Visitor> Opener<'a, V> {
     }
 }
 
-/// All of `reader`, in memory.
-pub fn buffered(reader: &mut dyn Read, what: &str) -> io::Result<Region> {
-    let bytes = read_up_to(reader, limits::BUFFERED_BYTES + 1)?;
-    if bytes.len() > limits::BUFFERED_BYTES {
-        return Err(unsupported(format!(
-            "{what} is past the limit of {} MiB; give it as a file",
-            limits::BUFFERED_BYTES >> 20
-        )));
+impl<V: Visitor> tar::Worker for Opener<'_, V> {
+    fn notes(&mut self) -> &mut Notes {
+        &mut self.notes
     }
-    Ok(Region::of_bytes(bytes))
+
+    fn repeats(&mut self) -> &mut Repeats {
+        &mut self.repeats
+    }
+
+    fn read_batch(&mut self, batch: Batch) {
+        self.batch(batch);
+    }
+
+    fn read_large_entry(&mut self, place: &Place, entry: &mut dyn Read) -> Outcome {
+        if self.is_wanted(place) { self.stream(place, entry) } else { Ok(()) }
+    }
 }
 
 fn check_depth(place: &Place) -> Outcome {

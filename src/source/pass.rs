@@ -1,15 +1,17 @@
 //! What the workers of one reading of an input share.
 
 use std::fs;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::input::{Input, STDIN};
 use super::member::Member;
+use super::options::Options;
 use super::pipe::Spool;
 use super::queue::Queue;
 use super::repeats::Corrections;
-use super::{Input, Options, STDIN};
 use crate::diagnostics::{Error, Result};
 use crate::origin::Origin;
 
@@ -64,6 +66,13 @@ impl<'a> Pass<'a> {
 
     pub fn is_refused(&self) -> bool {
         self.is_refused.load(Relaxed)
+    }
+
+    pub fn read_to_checksum(&self, reader: &mut dyn Read) -> io::Result<()> {
+        if !self.is_refused() {
+            io::copy(reader, &mut io::sink())?;
+        }
+        Ok(())
     }
 
     /// How many files of a long listing to hand over first.

@@ -1,14 +1,28 @@
-//! Keeps a copy of a piped archive, which may have to be read again.
+//! Keeps a copy of a piped archive, which may have to be read again or out of order.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::sync::{Arc, OnceLock};
 
+use super::failure::unsupported;
 use super::region::Region;
+use super::sniff::read_up_to;
 use crate::limits;
 
 /// Set once the input has been read as a pipe: to the copy, or to why there is none.
 pub type Spool = OnceLock<Result<Region, String>>;
+
+/// All of `reader`, in memory.
+pub fn buffered(reader: &mut dyn Read, what: &str) -> io::Result<Region> {
+    let bytes = read_up_to(reader, limits::BUFFERED_BYTES + 1)?;
+    if bytes.len() > limits::BUFFERED_BYTES {
+        return Err(unsupported(format!(
+            "{what} is past the limit of {} MiB; give it as a file",
+            limits::BUFFERED_BYTES >> 20
+        )));
+    }
+    Ok(Region::of_bytes(bytes))
+}
 
 /// Copies what is read through it into a temporary file.
 pub struct Tee<R> {
@@ -24,7 +38,7 @@ impl<R> Tee<R> {
     pub fn into_copy(self) -> Result<Region, String> {
         self.copy.map(|(file, length)| Region::of_file(Arc::new(file), length)).map_err(|error| {
             format!(
-                "this archive has hard links or repeated files, so it must be read twice; give it as a file \
+                "this archive has hard links, or repeated or damaged files, so it must be read twice; give it as a file \
                  (no copy of the pipe could be kept: {error})"
             )
         })

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Use;
-use super::member::{Place, entry_components, stable_hash};
-use super::names::{self, DumpName};
+use super::place::{Place, entry_components, stable_hash};
+use super::visitor::Use;
+use crate::layout::{ActionsLog, DumpName, actions_log, names};
 use crate::origin::{components, is_same_folder};
 
 /// For the irregular entries of an archive, by index, the paths that unpacking would leave their contents under.
@@ -12,7 +12,7 @@ pub type Plan = BTreeMap<usize, Vec<Vec<u8>>>;
 
 /// The entries of one archive, as they go by.
 #[derive(Default)]
-pub struct Roster {
+pub struct Listing {
     /// By the hash of a path: the entry whose contents are there now, and the path if a hard link put them there.
     contents: ahash::HashMap<u64, (usize, Option<Vec<u8>>)>,
     replaced: Plan,
@@ -25,7 +25,7 @@ fn path_hash(path: &[u8]) -> u64 {
 /// Stands in a [`Plan`] for the entry's own path.
 pub const OWN_PATH: Vec<u8> = Vec::new();
 
-impl Roster {
+impl Listing {
     pub fn file(&mut self, path: &[u8], index: usize) {
         self.put(path, (index, None));
     }
@@ -72,13 +72,16 @@ struct Claim {
 pub struct Repeats {
     plans: ahash::HashMap<u64, Plan>,
     claims: Vec<Claim>,
+    /// The jobs whose whole logs were used, and each step's log with its job.
+    job_logs: ahash::HashSet<u64>,
+    step_logs: Vec<(u64, u64)>,
     /// The folder of the latest claim, and its hash.
     folder: Option<(Vec<u8>, u64)>,
 }
 
 impl Repeats {
-    pub fn archive(&mut self, archive: &Place, roster: Roster) {
-        let plan = roster.into_plan();
+    pub fn archive(&mut self, archive: &Place, listing: Listing) {
+        let plan = listing.into_plan();
         if !plan.is_empty() {
             self.plans.insert(archive.id, plan);
         }
@@ -88,8 +91,16 @@ impl Repeats {
         let origin = &place.origin;
         let identity = match DumpName::of(origin) {
             Some(name) => stable_hash((self.folder_hash(origin.folder()), name)),
-            // The name tells two archives apart, and the path two names that are not UTF-8.
-            None => stable_hash([origin.name.as_bytes(), &origin.path].map(names::without_compression)),
+            None => {
+                for log in actions_log(&origin.name) {
+                    match log {
+                        ActionsLog::Job(folder, job) => _ = self.job_logs.insert(stable_hash((folder, job))),
+                        ActionsLog::Step(folder, job) => self.step_logs.push((stable_hash((folder, job)), place.id)),
+                    }
+                }
+                // The name tells two archives apart, and the path two names that are not UTF-8.
+                stable_hash([origin.name.as_bytes(), &origin.path].map(names::without_compression))
+            }
         };
         self.claims.push(Claim { identity, used, name_length: origin.name.len() as u32, id: place.id });
     }
@@ -99,13 +110,19 @@ impl Repeats {
         if let Some((_, hash)) = self.folder.as_ref().filter(|(latest, _)| is_same_folder(latest, folder)) {
             return *hash;
         }
-        let hash = stable_hash(components(folder).filter(|name| !names::is_shard(name)).collect::<Vec<_>>());
+        let last = components(folder).count().saturating_sub(1);
+        let is_shard = |(at, name): &(usize, &[u8])| names::is_shard(name) || *at < last && names::is_job(name);
+        let hash = stable_hash(Vec::from_iter(
+            components(folder).enumerate().filter(|name| !is_shard(name)).map(|name| name.1),
+        ));
         self.folder.insert((folder.to_vec(), hash)).1
     }
 
     pub fn absorb(&mut self, other: Self) {
         self.plans.extend(other.plans);
         self.claims.extend(other.claims);
+        self.job_logs.extend(other.job_logs);
+        self.step_logs.extend(other.step_logs);
     }
 }
 
@@ -126,6 +143,7 @@ impl Corrections {
             seen.claims.sort_unstable();
             let copies = seen.claims.windows(2).filter(|pair| pair[0].identity == pair[1].identity);
             self.copies.extend(copies.map(|pair| pair[1].id));
+            self.copies.extend(seen.step_logs.iter().filter(|(job, _)| seen.job_logs.contains(job)).map(|(_, id)| id));
         }
         known != (self.plans.len(), self.copies.len())
     }

@@ -1,5 +1,7 @@
 //! Tells what kind of file some bytes begin.
 
+use std::io::{self, Read};
+
 use serde::de::IgnoredAny;
 
 /// Enough for a tar header, and to tell one JSON object from a program's JSON log lines.
@@ -55,8 +57,8 @@ pub fn sniff(bytes: &[u8]) -> Content {
         [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Content::Compressed(Compression::Xz),
         [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => Content::Compressed(Compression::Bzip2),
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Content::Zip,
-        [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, 1..=127, 0, ..] => Content::Utf16(encoding_rs::UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, 0, 1..=127, ..] => Content::Utf16(encoding_rs::UTF_16BE),
+        [0xff, 0xfe, ..] => Content::Utf16(encoding_rs::UTF_16LE),
+        [0xfe, 0xff, ..] => Content::Utf16(encoding_rs::UTF_16BE),
         _ if is_json(head) => Content::Json,
         _ => Content::Text,
     }
@@ -117,4 +119,10 @@ fn is_tar(head: &[u8]) -> bool {
         tar::Header::from_byte_slice(block).cksum().is_ok_and(|stated| stated == sum.sum::<u32>())
     };
     block[511] == 0 && (block[257..].starts_with(b"ustar") || checksum_holds())
+}
+
+pub fn read_up_to(reader: &mut dyn Read, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(HEAD_BYTES);
+    reader.take(limit as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }

@@ -5,12 +5,15 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 
 use tar::{Archive, Entries, Entry, EntryType};
 
-use super::Visitor;
 use super::failure::{Outcome, corrupt, unsupported};
-use super::member::{Member, Place};
-use super::opener::{Opener, buffered};
+use super::member::Member;
+use super::notes::Notes;
+use super::pass::Pass;
+use super::pipe::buffered;
+use super::place::Place;
+use super::queue::Batch;
 use super::region::Region;
-use super::repeats::{OWN_PATH, Roster};
+use super::repeats::{Listing, OWN_PATH, Repeats};
 use super::text::WHOLE_FILE_BYTES;
 use super::walk::STRETCH_GROWTH;
 use crate::limits;
@@ -21,12 +24,22 @@ const BATCH_BYTES: u64 = 512 << 10;
 /// What an entry's place takes, so that empty entries fill a batch too.
 const ENTRY_BYTES: u64 = 1 << 10;
 
+/// The worker that goes through a tar. It reads those entries itself that it cannot hand over.
+pub trait Worker {
+    fn notes(&mut self) -> &mut Notes;
+    fn repeats(&mut self) -> &mut Repeats;
+    fn read_batch(&mut self, batch: Batch);
+    fn read_large_entry(&mut self, place: &Place, entry: &mut dyn Read) -> Outcome;
+}
+
 /// One tar, as its entries go by.
-struct Reading<'a> {
+pub struct Tar<'a, W> {
+    worker: &'a mut W,
+    pass: &'a Pass<'a>,
     archive: &'a Place,
     /// The whole tar, if its entries can be read where they lie.
     in_place: Option<&'a Region>,
-    roster: Roster,
+    listing: Listing,
     /// Entries that have not been handed over yet.
     in_place_entries: Vec<(Place, Region)>,
     stretch: usize,
@@ -34,33 +47,28 @@ struct Reading<'a> {
     batch_bytes: u64,
 }
 
-impl<V: Visitor> Opener<'_, V> {
-    pub fn tar_in_place(&mut self, archive: &Place, region: &Region) -> Outcome {
-        let meter = Meter::default();
+impl<'a, W: Worker> Tar<'a, W> {
+    pub fn new(worker: &'a mut W, pass: &'a Pass<'a>, archive: &'a Place) -> Self {
+        let (in_place, listing, in_place_entries, batch, batch_bytes) = Default::default();
+        let stretch = pass.first_stretch();
+        Self { worker, pass, archive, in_place, listing, in_place_entries, stretch, batch, batch_bytes }
+    }
+
+    pub fn in_place(self, region: &'a Region) -> Outcome {
+        let (meter, archive) = (Meter::default(), self.archive);
         let mut tar = tar_of(Metered { reader: region.clone(), meter: &meter });
-        let outcome = self.entries(archive, Some(region), tar.entries_with_seek()?, &meter);
+        let outcome = Self { in_place: Some(region), ..self }.entries(tar.entries_with_seek()?, &meter);
         outcome.map_err(|failure| corrupt(failure, &archive.origin, "tar"))
     }
 
     /// This worker decompresses, and the others scan.
-    pub fn tar_stream(&mut self, archive: &Place, reader: &mut dyn Read) -> Outcome {
-        let meter = Meter::default();
+    pub fn stream(self, reader: &mut dyn Read) -> Outcome {
+        let (meter, archive) = (Meter::default(), self.archive);
         let mut tar = tar_of(Metered { reader, meter: &meter });
-        let outcome = self.entries(archive, None, tar.entries()?, &meter);
-        outcome.map_err(|failure| corrupt(failure, &archive.origin, "tar"))
+        self.entries(tar.entries()?, &meter).map_err(|failure| corrupt(failure, &archive.origin, "tar"))
     }
 
-    fn entries(
-        &mut self,
-        archive: &Place,
-        in_place: Option<&Region>,
-        entries: Entries<impl Read>,
-        meter: &Meter,
-    ) -> Outcome {
-        self.note_archive(archive);
-        let (roster, in_place_entries, batch, batch_bytes) = Default::default();
-        let stretch = self.pass.first_stretch();
-        let mut reading = Reading { archive, in_place, roster, in_place_entries, stretch, batch, batch_bytes };
+    fn entries(mut self, entries: Entries<impl Read>, meter: &Meter) -> Outcome {
         let mut padding = 0;
         for (index, entry) in entries.enumerate() {
             if self.pass.is_refused() {
@@ -68,9 +76,9 @@ impl<V: Visitor> Opener<'_, V> {
             }
             let mut entry = entry?;
             meter.enter_contents();
-            self.entry(&mut reading, &mut entry, index)?;
-            if in_place.is_none() {
-                self.read_to_checksum(&mut entry)?;
+            self.entry(&mut entry, index)?;
+            if self.in_place.is_none() {
+                self.pass.read_to_checksum(&mut entry)?;
                 padding = entry.size().wrapping_neg() % BLOCK;
             }
             meter.leave_contents();
@@ -78,53 +86,54 @@ impl<V: Visitor> Opener<'_, V> {
         if meter.trailing_zeros.get() < padding + BLOCK {
             return Err(io::Error::other("it has no end marker").into());
         }
-        self.hand_over_in_place(&mut reading);
-        self.hand_over_batch(&mut reading);
-        self.repeats.archive(archive, reading.roster);
+        self.hand_over_in_place();
+        self.hand_over_batch();
+        self.worker.repeats().archive(self.archive, self.listing);
         Ok(())
     }
 
-    fn entry(&mut self, reading: &mut Reading, entry: &mut Entry<impl Read>, index: usize) -> Outcome {
+    fn entry(&mut self, entry: &mut Entry<impl Read>, index: usize) -> Outcome {
         let path = entry.path_bytes().into_owned();
-        let place = reading.archive.entry(&path, index);
+        let place = self.archive.entry(&path, index);
         match entry.header().entry_type() {
             EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
-                reading.roster.file(&path, index);
-                match self.pass.corrections.paths_of(reading.archive, index) {
-                    None => self.contents(reading, entry, &[place])?,
-                    Some([]) => self.notes.replaced(&place.origin),
+                self.listing.file(&path, index);
+                match self.pass.corrections.paths_of(self.archive, index) {
+                    None => self.contents(entry, &[place])?,
+                    Some([]) => self.worker.notes().replaced(&place.origin),
                     Some(paths) => {
                         let place_of = |path: &Vec<u8>| {
-                            if *path == OWN_PATH { place.clone() } else { reading.archive.entry(path, index) }
+                            if *path == OWN_PATH { place.clone() } else { self.archive.entry(path, index) }
                         };
-                        self.contents(reading, entry, &Vec::from_iter(paths.iter().map(place_of)))?;
+                        self.contents(entry, &Vec::from_iter(paths.iter().map(place_of)))?;
                     }
                 }
             }
             EntryType::Link => {
-                if !reading.roster.hard_link(&path, &entry.link_name_bytes().unwrap_or_default()) {
-                    self.notes
+                if !self.listing.hard_link(&path, &entry.link_name_bytes().unwrap_or_default()) {
+                    self.worker
+                        .notes()
                         .unreadable(place.origin, &io::Error::other("a hard link to a file that the archive lacks"));
                 }
             }
             EntryType::Directory | EntryType::XGlobalHeader => {}
-            _ => self.notes.skip(&place.origin),
+            _ => self.worker.notes().skip(&place.origin),
         }
         Ok(())
     }
 
     /// Hard links give an entry several places.
-    fn contents(&mut self, reading: &mut Reading, entry: &mut Entry<impl Read>, places: &[Place]) -> Outcome {
+    fn contents(&mut self, entry: &mut Entry<impl Read>, places: &[Place]) -> Outcome {
         let (start, size) = (entry.raw_file_position(), entry.size());
-        if let Some(tar) = reading.in_place.filter(|_| entry.header().entry_type() != EntryType::GNUSparse) {
+        if let Some(tar) = self.in_place.filter(|_| entry.header().entry_type() != EntryType::GNUSparse) {
             let region = tar.slice(start..start.saturating_add(size));
             if region.len() < size {
                 return Err(io::Error::from(ErrorKind::UnexpectedEof).into());
             }
-            reading.in_place_entries.extend(places.iter().map(|place| (place.clone(), region.clone())));
-            if reading.in_place_entries.len() >= reading.stretch {
-                reading.stretch = reading.stretch.saturating_mul(STRETCH_GROWTH);
-                self.hand_over_in_place(reading);
+            self.in_place_entries.extend(places.iter().map(|place| (place.clone(), region.clone())));
+            if self.in_place_entries.len() >= self.stretch {
+                self.stretch = self.stretch.saturating_mul(STRETCH_GROWTH);
+                self.hand_over_in_place();
             }
             return Ok(());
         }
@@ -134,30 +143,29 @@ impl<V: Visitor> Opener<'_, V> {
                 entry.read_exact(&mut bytes)?;
                 Region::of_bytes(bytes)
             }
-            [place] if self.is_wanted(place) => return self.stream(place, entry),
-            [_] => return Ok(()),
+            [place] => return self.worker.read_large_entry(place, entry),
             _ => buffered(entry, "a file with hard links in a compressed or piped tar")?,
         };
         for place in places {
-            reading.batch_bytes += size + ENTRY_BYTES;
-            reading.batch.push(Member::TarEntry(place.clone(), region.clone()));
+            self.batch_bytes += size + ENTRY_BYTES;
+            self.batch.push(Member::TarEntry(place.clone(), region.clone()));
         }
-        if reading.batch_bytes >= BATCH_BYTES {
-            self.hand_over_batch(reading);
+        if self.batch_bytes >= BATCH_BYTES {
+            self.hand_over_batch();
         }
         Ok(())
     }
 
-    fn hand_over_in_place(&mut self, reading: &mut Reading) {
-        reading.in_place_entries.sort_by(|(one, _), (other, _)| one.origin.cmp(&other.origin));
-        self.pass.add(reading.in_place_entries.drain(..).map(|(place, region)| Member::TarEntry(place, region)));
+    fn hand_over_in_place(&mut self) {
+        self.in_place_entries.sort_by(|(one, _), (other, _)| one.origin.cmp(&other.origin));
+        self.pass.add(self.in_place_entries.drain(..).map(|(place, region)| Member::TarEntry(place, region)));
     }
 
-    fn hand_over_batch(&mut self, reading: &mut Reading) {
-        reading.batch_bytes = 0;
-        self.pass.options.progress.add_found(reading.batch.len());
-        if let Some(batch) = self.pass.queue.offer(std::mem::take(&mut reading.batch)) {
-            self.batch(batch);
+    fn hand_over_batch(&mut self) {
+        self.batch_bytes = 0;
+        self.pass.options.progress.add_found(self.batch.len());
+        if let Some(batch) = self.pass.queue.offer(std::mem::take(&mut self.batch)) {
+            self.worker.read_batch(batch);
         }
     }
 }

@@ -4,11 +4,14 @@ use std::io::{self, ErrorKind, Read};
 
 use super::failure::{Outcome, shrank};
 use super::mapped::Mapped;
-use super::member::{Member, Place};
-use super::opener::Opener;
+use super::member::Member;
+use super::notes::Notes;
+use super::options::Io;
+use super::pass::Pass;
+use super::place::Place;
 use super::region::Region;
 use super::sniff::{HEAD_BYTES, Opening};
-use super::{Io, Sink, Use, Visitor};
+use super::visitor::{Sink, Use, Visitor};
 
 /// Larger dumps are cut into pieces for several workers, and no more of a file is mapped at a time.
 pub const WHOLE_FILE_BYTES: u64 = 4 << 20;
@@ -80,9 +83,17 @@ impl Buffer {
     }
 }
 
-impl<V: Visitor> Opener<'_, V> {
+/// A worker's means of reading text.
+pub struct Text<'a, V> {
+    pub pass: &'a Pass<'a>,
+    pub visitor: &'a mut V,
+    pub notes: &'a mut Notes,
+    pub buffer: &'a mut Buffer,
+}
+
+impl<V: Visitor> Text<'_, V> {
     /// The buffer holds the start of `region`.
-    pub fn text_region(&mut self, place: &Place, region: &Region) -> Outcome<Use> {
+    pub fn region(&mut self, place: &Place, region: &Region) -> Outcome<Use> {
         let opening = Opening::of(self.buffer.start(region));
         if opening.is_dump && region.len() > WHOLE_FILE_BYTES {
             let starts = piece_starts(region)?;
@@ -112,7 +123,7 @@ impl<V: Visitor> Opener<'_, V> {
     }
 
     /// `whole` begins with `head`.
-    pub fn text_stream(&mut self, place: &Place, head: &[u8], whole: &mut dyn Read) -> Outcome<Use> {
+    pub fn stream(&mut self, place: &Place, head: &[u8], whole: &mut dyn Read) -> Outcome<Use> {
         let room = self.buffer.room();
         self.visitor.text(&place.origin, Opening::of(head), |sink| {
             loop {

@@ -27,8 +27,8 @@ impl Unpacked {
         let name = super::input_name(archive);
         let folder = tempfile::tempdir().map_err(|error| Error::in_file(&name, format!("cannot unpack: {error}")))?;
         let written = AtomicU64::new(0);
-        let visited =
-            super::visit(Input::Path(archive), &name, options, || Writer { root: folder.path(), written: &written })?;
+        let visited = super::Source::new(Input::Path(archive), &name, options.clone())
+            .visit(|| Writer { root: folder.path(), written: &written })?;
         let losses = visited.notes.losses();
         Ok(Self { folder, name, losses })
     }

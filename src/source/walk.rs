@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Notes;
+use super::notes::Notes;
 use crate::origin::Origin;
 
 /// A long listing is handed over in stretches that grow by this factor, so that work starts before it ends.

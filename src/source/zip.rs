@@ -1,31 +1,33 @@
-//! Turns the entries of a zip into members. Each is compressed on its own, so any worker can take it.
+//! Lists and reads the entries of a zip. Each is compressed on its own, so any worker can take it.
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::sync::Arc;
 
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::Visitor;
 use super::failure::{Outcome, corrupt, unsupported};
-use super::member::{Member, Place};
-use super::opener::Opener;
+use super::notes::Notes;
+use super::place::Place;
 use super::region::Region;
-use super::repeats::Roster;
+use super::repeats::{Corrections, Listing, Repeats};
 
 pub struct Zip {
     place: Place,
     archive: ZipArchive<Cursor>,
+    /// The files to read, in path order, each with its index.
+    pub entries: Vec<(Place, usize)>,
 }
 
-impl<V: Visitor> Opener<'_, V> {
-    pub fn zip(&mut self, place: &Place, region: Region) -> Outcome {
-        self.list_zip(place, region).map_err(|error| corrupt(error.into(), &place.origin, "zip"))
-    }
-
-    fn list_zip(&mut self, place: &Place, region: Region) -> io::Result<()> {
+impl Zip {
+    pub fn open(
+        place: &Place,
+        region: Region,
+        corrections: &Corrections,
+        notes: &mut Notes,
+        repeats: &mut Repeats,
+    ) -> io::Result<Self> {
         let archive = ZipArchive::new(Cursor(BufReader::new(region))).map_err(io_error)?;
-        let (mut entries, mut roster) = (Vec::new(), Roster::default());
+        let (mut entries, mut listing) = (Vec::new(), Listing::default());
         for index in 0..archive.len() {
             let entry = archive.by_index_data(index).map_err(io_error)?;
             // Windows PowerShell writes backslashes.
@@ -40,31 +42,25 @@ impl<V: Visitor> Opener<'_, V> {
                 return Err(unsupported("this zip uses another compression method than deflate; unpack it first"));
             }
             let entry_place = place.entry(&path, index);
-            roster.file(&path, index);
+            listing.file(&path, index);
             if entry.is_symlink() {
-                self.notes.skip(&entry_place.origin);
-            } else if self.pass.corrections.paths_of(place, index).is_some() {
-                self.notes.replaced(&entry_place.origin);
+                notes.skip(&entry_place.origin);
+            } else if corrections.paths_of(place, index).is_some() {
+                notes.replaced(&entry_place.origin);
             } else {
                 entries.push((entry_place, index));
             }
         }
-        self.note_archive(place);
-        self.repeats.archive(place, roster);
+        repeats.archive(place, listing);
         entries.sort_by(|(one, _), (other, _)| one.origin.cmp(&other.origin));
-        let zip = Arc::new(Zip { place: place.clone(), archive });
-        self.pass.add(entries.into_iter().map(|(place, index)| Member::ZipEntry(place, zip.clone(), index)));
-        Ok(())
+        Ok(Self { place: place.clone(), archive, entries })
     }
 
-    pub fn zip_entry(&mut self, place: &Place, zip: &Zip, index: usize) -> Outcome {
-        let mut read = || {
-            let mut archive = zip.archive.clone();
-            let mut entry = archive.by_index(index).map_err(io_error)?;
-            self.stream(place, &mut entry)?;
-            self.read_to_checksum(&mut entry)
-        };
-        read().map_err(|failure| corrupt(failure, &zip.place.origin, "zip"))
+    pub fn read(&self, index: usize, take: impl FnOnce(&mut dyn Read) -> Outcome) -> Outcome {
+        let mut archive = self.archive.clone();
+        let outcome =
+            archive.by_index(index).map_err(|error| io_error(error).into()).and_then(|mut entry| take(&mut entry));
+        outcome.map_err(|failure| corrupt(failure, &self.place.origin, "zip"))
     }
 }
 

@@ -6,11 +6,11 @@ use crate::archives::{gzip, tar};
 use crate::support::*;
 
 /// A whole dump that makes `calls` calls.
-fn calling(calls: u64) -> String {
+pub fn calling(calls: u64) -> String {
     map_counts(&dump("3.14"), |key, count| if key == "Calls to Python functions inlined" { calls } else { count })
 }
 
-fn named(number: u8) -> String {
+pub fn named(number: u8) -> String {
     format!("{number:040x}.txt")
 }
 
@@ -24,7 +24,7 @@ fn run_of(scratch: &Scratch, folder: &str, benchmarks: &[&str]) -> String {
 
 /// Under `--strict`, and whatever notes come with it.
 #[track_caller]
-fn calls(input: &str) -> String {
+pub fn calls(input: &str) -> String {
     warned(&["query", input, "calls", "--by-benchmark", "--format", "csv", "--strict"], &[])
         .replace(",calls,", "=")
         .lines()
@@ -53,6 +53,41 @@ fn a_suite_removes_its_own_earlier_files_and_no_others() {
     warned(&["suite", &two, "--out-dir", &out], &["pystats-mine.json", "move it away"]);
     assert!(fs::exists(mine).unwrap());
     refused(&[&out, "--strict"], &["not the sum"]);
+}
+
+#[test]
+fn a_suite_overwrites_no_file_that_is_not_a_result() {
+    let scratch = Scratch::new();
+    let input = run_of(&scratch, "run", &["a"]);
+    for name in ["index.md", "pystats.md", "pystats.html", "pystats.json", "pystats-a.md"] {
+        let mine = scratch.write(&format!("{name}.d/{name}"), "# Mine\n");
+        refused(&["suite", &input, "--out-dir", &scratch.path(&format!("{name}.d"))], &[&mine, "will not overwrite"]);
+        assert_eq!(files(scratch.path(&format!("{name}.d"))), [(name.to_owned(), "# Mine\n".to_owned())]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stopped_suite_leaves_no_unfinished_files_for_good() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let scratch = Scratch::new();
+    for at in 0..200 {
+        scratch.write(&format!("run/b{at}/{}", named(at)), calling(1));
+    }
+    let arguments = ["suite", &scratch.path("run"), "--out-dir", &scratch.path("out"), "-j1", "-q"];
+    let unfinished = || {
+        let entries = fs::read_dir(scratch.path("out")).into_iter().flatten().flatten();
+        entries.filter(|entry| entry.file_name().to_string_lossy().ends_with(".tmp")).count()
+    };
+    for signal in [Signal::TERM, Signal::KILL] {
+        let mut suite = std::process::Command::new(BINARY).args(arguments).spawn().unwrap();
+        while unfinished() == 0 && suite.try_wait().unwrap().is_none() {}
+        let _ = kill_process(Pid::from_child(&suite), signal);
+        suite.wait().unwrap();
+        assert!(signal == Signal::KILL || unfinished() == 0);
+    }
+    clean(&arguments);
+    assert_eq!(unfinished(), 0);
 }
 
 #[test]

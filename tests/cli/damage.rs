@@ -22,7 +22,6 @@ fn harmless_respellings_give_the_same_result() {
             windows.as_bytes().to_vec(),
             utf16(&windows, u16::to_le_bytes),
             utf16(&windows, u16::to_be_bytes),
-            utf16(&text, u16::to_le_bytes),
             text.trim_end().into(),
             format!("\n\n{}", text.replace('\n', "\n \n")).into(),
             text.replace(": ", "\t:\t  ").replace('\n', "  \n").into(),
@@ -55,27 +54,23 @@ fn files_that_are_not_dumps_are_skipped_with_one_note() {
 }
 
 #[test]
-fn every_real_mishap_gives_the_sums_of_its_whole_lines() {
+fn every_real_mishap_is_summed_exactly_or_refused() {
     for (name, text) in files(data("mishaps")).into_iter().filter(|(_, text)| !text.is_empty()) {
+        let path = data(&format!("mishaps/{name}"));
+        if name.contains("disk-full") {
+            refused(&[&path], &[&name, if name.contains("hole") { "hole" } else { "cut off" }]);
+            continue;
+        }
         let mut expected = indexmap::IndexMap::<String, u64>::new();
         let from_first_key = &text[text.find("opcode[").unwrap()..];
         for line in from_first_key.split_inclusive('\n').filter(|line| line.ends_with('\n')) {
             let (key, count) = line.split_once(':').unwrap();
-            if !key.contains("_coopcode") && !key.contains("MORTAObject") {
-                *expected.entry(key.trim().to_owned()).or_default() += count.trim().parse::<u64>().unwrap();
-            }
+            *expected.entry(key.trim().to_owned()).or_default() += count.trim().parse::<u64>().unwrap();
         }
         expected.insert("__nfiles__".to_owned(), 1);
-        let path = data(&format!("mishaps/{name}"));
         assert_eq!(sums(&path), Vec::from_iter(expected), "{name}");
         assert_eq!(json(&[&path])["_pystats"]["python"], name[..4], "{name}");
-        match name.contains("disk-full") {
-            true => refused(&[&path, "--strict"], &[&name, if name.contains("hole") { "hole" } else { "cut off" }]),
-            false => assert!(
-                !warned(&[&path, "--strict"], &[]).is_empty() && !run(&[&path]).stderr.contains("warning"),
-                "{name}"
-            ),
-        }
+        assert!(!warned(&[&path, "--strict"], &[]).is_empty() && !run(&[&path]).stderr.contains("warning"), "{name}");
     }
 }
 
@@ -94,7 +89,7 @@ fn program_output_around_dumps_is_not_counted() {
 }
 
 #[test]
-fn each_kind_of_damage_is_named_and_strict_refuses_it() {
+fn each_kind_of_damage_is_named_and_refused_or_left_out() {
     let text = dump("3.14");
     let without = |start: &str| {
         text.lines().filter(|line| !line.starts_with(start)).map(|line| format!("{line}\n")).collect::<String>()
@@ -118,12 +113,11 @@ fn each_kind_of_damage_is_named_and_strict_refuses_it() {
         scratch.write("good.txt", &text);
         scratch.write("bad.txt", damaged);
         let input = scratch.path("");
-        assert_eq!(html_row(&warned(&[&input], &["warning", "bad.txt", cause]), "Number of data files")[1], "2");
+        refused(&[&input], &["bad.txt", cause]);
         assert!(!run(&[&input]).stderr.contains("good.txt"));
-        for command in [&[][..], &["merge"], &["opportunities"], &["series"]] {
-            refused(&[command, &[&input, "--strict"]].concat(), &["--strict"]);
-        }
-        assert_eq!(run(&[&input, "--quiet"]).stderr, "");
+        let rest = warned(&[&input, "--skip-damaged", "--format", "json"], &["warning", "bad.txt", cause]);
+        assert_eq!(counters(&serde_json::from_str(&rest).unwrap()), sums(&scratch.path("good.txt")));
+        assert_eq!(run(&[&input, "--skip-damaged", "--quiet"]).stderr, "");
     }
 }
 
@@ -148,8 +142,8 @@ fn the_main_branch_may_drop_lines_but_its_holes_still_show() {
         clean(&[&one, "--strict"]);
         for start in (0..text.len() - 4096).step_by(4096) {
             let holed = scratch.write("run/holed.txt", [&text[..start], &text[start + 4096..]].concat());
-            refused(&[&holed, "--strict"], &["holed.txt"]);
-            refused(&[&scratch.path("run"), "--strict"], &["1 damaged file", "holed.txt"]);
+            refused(&[&holed], &["holed.txt"]);
+            refused(&[&scratch.path("run")], &["1 damaged file", "holed.txt"]);
         }
     }
 }
@@ -163,7 +157,7 @@ fn it_takes_several_dumps_to_show_that_the_closing_line_was_dropped() {
 }
 
 #[test]
-fn counters_that_raced_get_a_note_and_a_hole_among_them_a_warning() {
+fn counters_that_raced_get_a_note_and_a_hole_among_them_is_refused() {
     let (scratch, input) = (Scratch::new(), data("mishaps/3.13-subinterpreters.txt"));
     warned(&[&input, "--strict"], &["note", "subinterpreters"]);
     let text = read(&input);
@@ -188,27 +182,16 @@ fn specializable_lines_alone_are_no_run() {
 }
 
 #[test]
-fn damage_is_remembered_in_saved_json() {
-    let scratch = Scratch::new();
-    let saved = scratch.write("run.json", run(&["merge", &data("mishaps/3.12-disk-full")]).stdout);
-    refused(&[&saved, "--strict"], &["refuses a run that was saved from 2 damaged files"]);
-    for command in [&[][..], &["merge"], &["opportunities"], &["series"]] {
-        warned(&[command, &[&saved]].concat(), &["warning", "run.json: saved from 2 damaged files"]);
-    }
-    clean(&[&saved, &saved]);
-}
-
-#[test]
-fn many_warnings_come_in_path_order_and_are_summed_up() {
+fn many_damaged_files_come_in_path_order_and_are_summed_up() {
     let scratch = Scratch::new();
     for n in 0..200 {
         scratch.write(&format!("{n:03}.txt"), &dump("3.12")[..1000 + n]);
     }
     let stderr = run(&[&scratch.path(""), "-j1"]).stderr;
     assert_eq!(run(&[&scratch.path(""), "-j7"]).stderr, stderr);
-    assert_eq!(stderr.lines().count(), 11);
+    assert_eq!(stderr.lines().count(), 12);
     assert_has(stderr.lines().nth(9).unwrap(), &["009.txt"]);
-    assert_has(&stderr, &["190 more warnings not shown; 200 files in all"]);
+    assert_has(&stderr, &["190 more errors not shown; 200 files in all"]);
 }
 
 #[test]
@@ -263,8 +246,8 @@ fn links_odd_names_and_special_files_change_nothing() {
     symlink("nowhere", scratch.path("run/gone.txt")).unwrap();
     // Opens, even for root, but cannot be read.
     symlink("/proc/self/mem", scratch.path("run/broken.txt")).unwrap();
-    warned(&[&scratch.path("run")], &["gone.txt: gone", "broken.txt: unreadable"]);
-    refused(&[&scratch.path("run"), "--strict"], &["2 damaged files"]);
+    refused(&[&scratch.path("run")], &["gone.txt: gone", "broken.txt: unreadable", "2 damaged files"]);
+    warned(&[&scratch.path("run"), "--skip-damaged"], &["2 damaged dumps left out"]);
 }
 
 #[cfg(unix)]

@@ -117,10 +117,10 @@ pub fn run(context: &mut Context, args: &Args) -> Result<()> {
     }
     let run = &loaded.run;
     context.emit(saved::to_json(run), None)?;
-    if run.failures.is_empty() {
+    if run.facts.failures.is_empty() {
         return Ok(());
     }
-    let names = first_few(run.failures.iter().map(|failure| &failure.benchmark), 10);
+    let names = first_few(run.facts.failures.iter().map(|failure| &failure.benchmark), 10);
     let others = counted(run.benchmarks.len(), "other benchmark");
     Err(Error::new(format!("{names} failed; the saved run records that, and holds {others}")))
 }

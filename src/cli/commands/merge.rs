@@ -17,11 +17,14 @@ pub struct Args {
     /// The shards, all from one CPython build
     #[arg(value_name = "INPUT", required = true)]
     pub inputs: Vec<PathBuf>,
+    /// Allow some of the shards of `collect --shard` to be missing, to be merged in later
+    #[arg(long)]
+    pub partial: bool,
 }
 
 pub fn run(context: &mut Context, args: &Args) -> Result<()> {
     context.format(&[Format::Json])?;
     let options = context.options(Detail::Spreads)?;
-    let run = context.load_sum(&args.inputs, &options)?.run;
+    let run = context.load_sum(&args.inputs, &options, args.partial)?.run;
     context.emit(saved::to_json(&run), None)
 }

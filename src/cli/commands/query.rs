@@ -6,6 +6,7 @@ use super::rendered;
 use crate::analysis::query;
 use crate::cli::args::Format;
 use crate::cli::context::Context;
+use crate::cli::incomplete;
 use crate::diagnostics::{Error, Result};
 use crate::ingest::Detail;
 use crate::metrics::{self, Value};
@@ -52,13 +53,13 @@ pub fn run(context: &mut Context, args: &Args) -> Result<()> {
     doubts.iter().for_each(|doubt| context.note(doubt));
 
     let text = match format {
-        Format::Json => data::json(&answers),
+        Format::Json => data::json(&Vec::from_iter(answers.iter().map(|answer| incomplete::object(answer, &run)))),
         Format::Csv => {
             let names: Vec<String> = answers.iter().map(|answer| answer.metric.to_string()).collect();
             let rows = answers.iter().zip(&names).map(|(answer, name)| {
                 [Field::Text(&answer.benchmark), Field::Text(name), Field::number(Some(answer.value))]
             });
-            data::csv(["benchmark", "metric", "value"], rows)
+            incomplete::csv(data::csv(["benchmark", "metric", "value"], rows), &run)
         }
         Format::Value => match &answers[..] {
             [only] if only.value == Value::Undefined => {
@@ -67,7 +68,7 @@ pub fn run(context: &mut Context, args: &Args) -> Result<()> {
             }
             _ => answers.iter().map(|answer| format!("{}\n", answer.value)).collect(),
         },
-        _ => rendered(&query::document(&run, &answers), format),
+        _ => rendered(&incomplete::document(query::document(&run, &answers), &run), format),
     };
     context.emit(text, None)
 }

@@ -53,7 +53,11 @@ pub fn run(context: &mut Context, args: &Args) -> Result<()> {
 
 fn single_report(context: &mut Context, input: &Path, args: &Args) -> Result<()> {
     let format = context.format(&[Format::Markdown, Format::Html, Format::Json])?;
-    let options = context.options(if format == Format::Html { Detail::Benchmarks } else { Detail::Total })?;
+    let options = context.options(match format {
+        Format::Html => Detail::Benchmarks,
+        Format::Markdown if args.json_output.is_none() => Detail::Total,
+        _ => Detail::Facts,
+    })?;
     let run = context.load(input, &ReadOptions { allows_empty: args.allow_empty, ..options })?.run;
     if run.is_empty() {
         context.note(format!(

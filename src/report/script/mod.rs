@@ -10,7 +10,8 @@ mod runtime;
 mod specialization;
 mod tier2;
 
-use crate::document::{Block, Cell, Column, Document, Notation, Row, Table};
+use crate::diagnostics::counted;
+use crate::document::{Block, Cell, Column, Document, Notation, Row, Table, text};
 use crate::number::divide;
 use crate::run::Run;
 use crate::version::Version;
@@ -45,12 +46,21 @@ impl<'a> Report<'a> {
             has_3_13_sections.then(|| self.rare_events()),
             (is_modern || is_single && !self.is_3_11()).then(|| self.meta()),
             self.other_counters(),
+            self.skipped_dumps(),
         ];
         let title = match self.head {
             Some(head) => format!("{} against {}", self.base.name, head.name),
             None => self.base.name.clone(),
         };
         Document { title, blocks: sections.into_iter().flatten().collect() }
+    }
+
+    /// No script has this line: they sum what is left of a damaged dump.
+    fn skipped_dumps(&self) -> Option<Block> {
+        let sides = self.sides().zip(if self.head.is_some() { [" of base", " of head"] } else { [""; 2] });
+        let skipped = sides.filter(|(run, _)| run.facts.skipped_dumps > 0);
+        let counts = Vec::from_iter(skipped.map(|(run, side)| counted(run.facts.skipped_dumps, "damaged dump") + side));
+        (!counts.is_empty()).then(|| text(format!("Incomplete: {} left out.", counts.join(" and "))))
     }
 
     /// The layout of 3.11 and 3.12, with pipe tables and no explanations.

@@ -13,7 +13,7 @@ use super::configs::{self, Config};
 use super::names::{PartName, file_name};
 use super::{Plan, Source, entries};
 use crate::diagnostics::{Diagnostic, Result, Severity, counted, first_few};
-use crate::source::names::BenchRunnerName;
+use crate::layout::names::BenchRunnerName;
 
 struct FolderName {
     day: NaiveDate,

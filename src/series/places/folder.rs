@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::names::{PartName, StepName, file_name};
 use super::{Place, Plan, Source, entries};
 use crate::diagnostics::{Diagnostic, Severity, counted, first_few};
+use crate::layout::names::{self, BenchRunnerName};
 use crate::series::files::is_saved_run;
-use crate::source::names::{self, BenchRunnerName};
 
 /// Entries named `<n>-<commit>`. Those that share an `n` are one step.
 pub fn numbered(directory: &Path, entries: &[PathBuf]) -> Option<Plan> {

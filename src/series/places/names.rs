@@ -5,8 +5,8 @@ use std::path::Path;
 
 use chrono::NaiveDate;
 
+use crate::layout::names::{archive_stem, without_compression};
 use crate::series::steps::is_hash;
-use crate::source::names::{archive_stem, without_compression};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct StepName {

@@ -1,51 +1,12 @@
 //! What a file's or a folder's name says about it.
 
-use std::fmt;
-use std::str::FromStr;
-
-use crate::origin::Origin;
 use crate::version::Version;
 
 const COMPRESSED: [&str; 4] = [".gz", ".zst", ".xz", ".bz2"];
 const ARCHIVED: [&str; 5] = [".tar", ".tgz", ".tbz2", ".txz", ".zip"];
+const MANIFEST: &str = "collect-facts-";
 /// How the names of our unfinished output files begin and end.
 pub const UNFINISHED: (&str, &str) = (".pystats-", ".tmp");
-
-/// The 160 random bits that an interpreter names a dump after. Equal contents are normal; an equal name is the same dump.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct DumpName([u8; 20]);
-
-impl DumpName {
-    /// Also of a copy, such as `Copy of NAME.txt`, `NAME (1).txt` or `NAME.txt.gz`.
-    pub fn of(origin: &Origin) -> Option<Self> {
-        let name = origin.last_name().as_bytes();
-        let (digits, rest) = name.strip_prefix(b"Copy of ").unwrap_or(name).split_first_chunk()?;
-        let is_marked_copy = matches!(rest, [b' ' | b'(', ..]) && memchr::memmem::find(rest, b".txt").is_some();
-        if rest.starts_with(b".txt") || is_marked_copy { Self::from_hex(digits) } else { None }
-    }
-
-    fn from_hex(digits: &[u8; 40]) -> Option<Self> {
-        let mut bytes = [0; 20];
-        for (byte, pair) in bytes.iter_mut().zip(digits.chunks(2)) {
-            *byte = (char::from(pair[0]).to_digit(16)? << 4 | char::from(pair[1]).to_digit(16)?) as u8;
-        }
-        Some(Self(bytes))
-    }
-}
-
-impl fmt::Display for DumpName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
-    }
-}
-
-impl FromStr for DumpName {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.as_bytes().try_into().ok().and_then(Self::from_hex).ok_or("a dump's name is 40 hex digits")
-    }
-}
 
 fn without_any<'a>(name: &'a [u8], extensions: &[&str]) -> &'a [u8] {
     extensions.iter().find_map(|extension| name.strip_suffix(extension.as_bytes())).unwrap_or(name)
@@ -61,10 +22,54 @@ pub fn archive_stem(name: &[u8]) -> &[u8] {
 }
 
 /// Whether a folder is named like `shard-3` or `pystats_shard_a`: one machine's share of a run.
+/// Without a number or a letter after the word, as in `db_shard` or `shard_io`, it is a name like any other.
 pub fn is_shard(folder: &[u8]) -> bool {
-    let mut words = folder.split(|byte| !byte.is_ascii_alphabetic()).filter(|word| !word.is_empty());
-    // A longer word after it makes a benchmark's name, such as `shard_lookup`.
-    words.any(|word| word.eq_ignore_ascii_case(b"shard")) && words.next().is_none_or(|next| next.len() <= 2)
+    let mut words = words_and_numbers(folder).skip_while(|word| !word.eq_ignore_ascii_case(b"shard"));
+    words.nth(1).is_some_and(is_label)
+}
+
+/// Whether a folder is named like `job-1`, `worker_b` or `7`, as a batch system names its jobs' results.
+pub fn is_job(folder: &[u8]) -> bool {
+    const WORDS: [&str; 12] =
+        ["job", "worker", "runner", "task", "node", "host", "machine", "part", "chunk", "batch", "slice", "of"];
+    let is_job_word = |word: &[u8]| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()));
+    let words = || words_and_numbers(folder);
+    // A lone letter is a name, and no label.
+    words().any(|word| is_label(word) && (word[0].is_ascii_digit() || words().any(is_job_word)))
+        && words().all(|word| is_job_word(word) || is_container(word) || is_label(word))
+}
+
+/// Whether a folder's name says only that it holds dumps.
+pub fn is_container(folder: &[u8]) -> bool {
+    const NAMES: [&str; 9] = ["py_stats", "pystats", "stats", "dumps", "results", "out", "output", "run", "tmp"];
+    NAMES.iter().any(|name| folder.eq_ignore_ascii_case(name.as_bytes()))
+}
+
+fn words_and_numbers(name: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let pieces = name.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
+    pieces.flat_map(|piece| piece.chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit()))
+}
+
+/// A number, or a single letter.
+fn is_label(word: &[u8]) -> bool {
+    word.len() == 1 || word.iter().all(u8::is_ascii_digit)
+}
+
+/// Whether an empty file of this name may be a dump that a full disk left empty. Logs and notes are often empty too.
+pub fn may_be_empty_dump(name: &[u8]) -> bool {
+    const OTHERS: [&str; 10] =
+        ["log", "stderr", "stdout", "err", "errors", "output", "notes", "readme", "requirements", "done"];
+    let is_other = |word: &[u8]| OTHERS.iter().any(|other| word.eq_ignore_ascii_case(other.as_bytes()));
+    memchr::memmem::find(name, b".txt").is_some_and(|at| at > 0) && !words_and_numbers(name).any(is_other)
+}
+
+/// The file in which `collect` describes the dumps that it kept beside it. Shards may share a folder, so each has its own.
+pub fn manifest(id: u64) -> String {
+    format!("{MANIFEST}{id:016x}.json")
+}
+
+pub fn is_manifest(name: &[u8]) -> bool {
+    name.starts_with(MANIFEST.as_bytes()) && without_compression(name).ends_with(b".json")
 }
 
 pub fn is_unfinished_output(name: &[u8]) -> bool {
@@ -116,24 +121,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_copy_has_its_dumps_name_and_a_file_named_after_a_commit_has_none() {
-        const NAME: &str = "0123456789abcdef0123456789abcdef01234567";
-        let name = |pattern: &str| DumpName::of(&Origin { name: pattern.replace('*', NAME), ..Origin::default() });
-        for copy in ["a/*.txt", "*.txt.gz", "* (1).txt", "*(2).txt", "* - Kopie.txt", "Copy of *.txt", "*.txt~"] {
-            assert_eq!(name(copy).unwrap().to_string(), NAME, "{copy}");
-        }
-        for other in ["*-nbody.txt", "*.log", "*0.txt", "*/a.txt", "* (1).log"] {
-            assert_eq!(name(other), None, "{other}");
-        }
-    }
-
-    #[test]
-    fn shards_are_told_from_benchmarks() {
+    fn shards_and_jobs_are_told_from_benchmarks() {
         for shard in ["shard-0", "Shard12", "pystats_shard_a", "shard-1-of-4"] {
             assert!(is_shard(shard.as_bytes()), "{shard}");
         }
-        for benchmark in ["richards", "shard_lookup", "sharded-1", "2to3"] {
-            assert!(!is_shard(benchmark.as_bytes()), "{benchmark}");
+        for job in ["job-1", "7", "worker_b", "pystats-part-1-of-4", "run1"] {
+            assert!(is_job(job.as_bytes()), "{job}");
+        }
+        for benchmark in ["richards", "shard_lookup", "sharded-1", "2to3", "db_shard", "shard_io", "shard", "a", "job"]
+        {
+            assert!(!is_shard(benchmark.as_bytes()) && !is_job(benchmark.as_bytes()), "{benchmark}");
         }
     }
 }
