@@ -3,8 +3,14 @@
 use crate::support::*;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-const COMMANDS: [&str; 10] =
-    ["collect", "explain", "merge", "suite", "query", "changes", "opportunities", "series", "completions", "man"];
+
+/// The commands that clap lists in the help, but for its own `help`.
+fn commands() -> Vec<String> {
+    let help = clean(&["-h"]);
+    let listing = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let names = listing.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    names.filter(|name| !["", "help"].contains(name)).map(str::to_owned).collect()
+}
 
 /// In a `console` block, each `$` line runs, and the lines below it must come in its output, in order.
 #[cfg(unix)]
@@ -48,11 +54,21 @@ fn every_command_has_examples_completions_and_a_part_of_the_manual() {
         "run: pystats man -o docs/pystats.1"
     );
     assert_has(&clean(&["--help"]), &["Examples:"]);
-    for command in COMMANDS {
+    let commands = commands();
+    let commands: Vec<&str> = commands.iter().map(String::as_str).collect();
+    assert!(commands.contains(&"changes"), "{commands:?}");
+    for command in &commands {
         assert_has(&clean(&[command, "--help"]), &[&format!("Examples:\n  pystats {command}")]);
         assert_has(&manual, &[&format!(".SH \"PYSTATS {}\"", command.to_uppercase())]);
     }
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        assert_has(&clean(&["completions", shell]), &COMMANDS);
+        assert_has(&clean(&["completions", shell]), &commands);
+    }
+}
+
+#[test]
+fn every_command_is_suggested_when_it_is_mistyped() {
+    for command in commands() {
+        refused(&[&format!("{command}x"), "base", "head"], &[&format!("did you mean {command}?")]);
     }
 }

@@ -267,9 +267,7 @@ fn subjects_come_from_git_and_names_never_reach_it_as_options() {
     let script = "unset GIT_DIR; git init -q repo && cd repo && git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false \
         commit -q --allow-empty -m '=Add \"<b>\"' -m body && git rev-parse HEAD";
     let made = shell(script, &scratch.path(""));
-    if made.status == Some(127) {
-        return eprintln!("skipped: git is not installed");
-    }
+    assert_eq!(made.status, Some(0), "this test needs git: {}", made.stderr);
     let commit = made.stdout.trim();
     for (n, name) in ["--output=pwned", "0123456789abcdef", commit].iter().enumerate() {
         scratch.write(&format!("out/{n}-{name}/a.csv"), "49,,page-faults,9,100.00,,\n");

@@ -37,7 +37,8 @@ pub fn run(context: &mut Context, args: &Args) -> Result<()> {
         [_, _] if json_output.is_some() => Err(Error::new("--json-output saves one run, but two inputs were given")),
         [base, head] => comparison(context, base, head),
         [first, ..] => {
-            let commands = ["collect", "merge", "suite", "query", "changes", "opportunities", "explain", "series"];
+            let cli = <crate::cli::args::Cli as clap::CommandFactory>::command();
+            let commands = cli.get_subcommands().map(clap::Command::get_name);
             let hint = if first.exists() {
                 String::new()
             } else {
