@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::interpreter::Interpreter;
 use super::launcher::{Launcher, Outcome};
-use super::{Observer, about, interrupt};
+use super::{Observer, about, cache, interrupt};
 use crate::diagnostics::{Error, Result};
 
 /// Pinned, so that two interpreters run the same benchmarks whenever their environments were made. This pyperf is the
@@ -59,7 +59,7 @@ impl<'a> Environment<'a> {
         // The environment links to the interpreter, so it outlasts a rebuild in the same place.
         let mut key = DefaultHasher::new();
         (&build.executable, &build.abi, &packages, LIST_SCRIPTS, LIST_TASKS).hash(&mut key);
-        let root = cache()?.join(format!("{}-{:016x}", build.version, key.finish()));
+        let root = cache::folder()?.join(format!("{}-{:016x}", build.version, key.finish()));
         let list_tasks = launcher.write_program("list_tasks.py", LIST_TASKS)?;
         let environment = Self { root, launcher, list_tasks };
         let catalog = environment.cached("catalog", || {
@@ -152,15 +152,7 @@ impl<'a> Environment<'a> {
 
 /// Held by a benchmark that listens on a fixed port, against this `collect` and any other of the same user.
 pub fn lock_ports() -> Result<File> {
-    interrupt::lock(&cache()?.join("ports.lock"))
-}
-
-fn cache() -> Result<PathBuf> {
-    let chosen = std::env::var_os("PYSTATS_CACHE").filter(|path| !path.is_empty()).map(PathBuf::from);
-    let Some(folder) = chosen.or_else(|| Some(dirs::cache_dir()?.join("pystats"))) else {
-        return Err(Error::new("found no folder to install pyperformance in; set PYSTATS_CACHE to one"));
-    };
-    std::path::absolute(&folder).map_err(about(&folder))
+    interrupt::lock(&cache::folder()?.join("ports.lock"))
 }
 
 /// Entries that run the same file share their requirements.

@@ -9,8 +9,12 @@ use crate::diagnostics::{Error, Result};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// Also catches SIGTERM and SIGHUP. A process may call this once.
+/// Also catches SIGTERM and SIGHUP. Further calls do nothing.
 pub fn catch() -> Result<()> {
+    static CAUGHT: AtomicBool = AtomicBool::new(false);
+    if CAUGHT.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
     let install = || ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
     #[cfg(unix)]
     let installed = super::unix::respecting_nohup(install);

@@ -5,7 +5,8 @@
 
 mod benchmark;
 mod bytecode;
-mod descendants;
+pub mod cache;
+pub mod descendants;
 mod environment;
 mod folders;
 mod interpreter;
@@ -22,7 +23,8 @@ mod shared_folder;
 mod unix;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::counters::Counters;
@@ -42,19 +44,24 @@ use selection::Selection;
 pub use selection::Shard;
 
 /// What to collect, and how.
-pub struct Plan<'a> {
-    pub interpreter: &'a Path,
+#[derive(Clone)]
+pub struct Plan {
+    pub interpreter: PathBuf,
     pub programs: Vec<Program>,
-    pub pyperformance: &'a [String],
-    pub pyperformance_package: Option<&'a str>,
+    pub pyperformance: Vec<String>,
+    pub pyperformance_package: Option<String>,
     pub loops: Option<Loops>,
     pub processes: usize,
     pub jobs: usize,
     pub timeout: Option<Duration>,
     pub shard: Option<Shard>,
     pub isolation: Option<Isolation>,
-    pub keep_dumps: Option<&'a Path>,
+    pub keep_dumps: Option<PathBuf>,
+    /// Leaves out the selected benchmarks for whose names this is false.
+    pub wanted: Option<Filter>,
 }
+
+pub type Filter = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 
 /// Is told what happens, as it happens, from any thread.
 pub trait Observer: Sync {
@@ -71,7 +78,7 @@ pub trait Observer: Sync {
 pub fn collect(plan: &Plan, mut options: ReadOptions, observer: &dyn Observer) -> Result<Loaded> {
     interrupt::catch()?;
     let launcher = Launcher::new(plan.isolation, observer)?;
-    let interpreter = Interpreter::check(plan.interpreter, &launcher, observer)?;
+    let interpreter = Interpreter::check(&plan.interpreter, &launcher, observer)?;
     // The source tree may change while the benchmarks run, so it is read first.
     interpreter.choose_labels(&mut options.labels, observer);
     let mut metadata = interpreter.metadata(observer);
@@ -84,7 +91,8 @@ pub fn collect(plan: &Plan, mut options: ReadOptions, observer: &dyn Observer) -
     }
     let mut benchmarks = choose_benchmarks(plan, suite.as_ref(), &runner, &schedule)?;
     folders::check_names(&benchmarks)?;
-    if let Some(destination) = plan.keep_dumps {
+    benchmarks.retain(|benchmark| plan.wanted.as_ref().is_none_or(|wanted| wanted(&benchmark.name)));
+    if let Some(destination) = &plan.keep_dumps {
         folders::prepare_to_keep(destination, &benchmarks)?;
     }
     pyperformance::calibrate(&mut benchmarks, &runner, &schedule)?;
@@ -99,7 +107,7 @@ pub fn collect(plan: &Plan, mut options: ReadOptions, observer: &dyn Observer) -
         run.facts.loops = benchmarks.iter().find(|benchmark| benchmark.name == run.name).and_then(Benchmark::loops);
     }
     interrupt::check()?;
-    if let Some(destination) = plan.keep_dumps {
+    if let Some(destination) = &plan.keep_dumps {
         for benchmark in &benchmarks {
             folders::copy(&dumps.join(&benchmark.name), &destination.join(&benchmark.name))?;
         }
@@ -115,8 +123,8 @@ fn open_suite<'a>(plan: &Plan, runner: &Runner<'a>) -> Result<Option<Suite<'a>>>
         runner.observer.note("this Python cannot switch counting off, so start-up and imports are counted too");
     }
     let (environment, catalog) =
-        Environment::open(runner.interpreter, plan.pyperformance_package, runner.launcher, runner.observer)?;
-    let selection = Selection::new(plan.pyperformance, &catalog)?;
+        Environment::open(runner.interpreter, plan.pyperformance_package.as_deref(), runner.launcher, runner.observer)?;
+    let selection = Selection::new(&plan.pyperformance, &catalog)?;
     Ok(Some(Suite { environment, catalog, selection }))
 }
 

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use super::{Observer, about};
 use crate::diagnostics::{Error, Result};
 
+#[derive(Clone)]
 pub struct Program {
     pub name: String,
     /// All that follows the interpreter on the command line.

@@ -92,7 +92,7 @@ fn unknown<'a>(name: &str, known: impl Iterator<Item = &'a String>) -> Error {
 }
 
 /// Part `number` of `count`, counted from 1.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Shard {
     number: usize,
     count: usize,
