@@ -44,6 +44,7 @@ mod scan;
 mod script_report;
 mod series;
 mod source;
+mod verdict;
 mod version;
 
 pub use api::{Reader, Stats};

@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use crate::compare::contribution::leading;
-use crate::compare::{Caveat, Comparison, Group, Headline, Mover, Verdict};
+use crate::compare::{Caveat, Comparison, Group, Headline, Mover, shortest_ends};
 use crate::document::{Block, Cell, Column, Document, Row, SHOWS_AS_NONZERO, left, right, section, table};
 use crate::run::Run;
+use crate::verdict::Verdict;
 
 /// Fits a pull request comment, and a tall terminal.
 const SCREEN_LINES: usize = 80;
@@ -38,12 +39,16 @@ pub struct Changes {
 
 impl Changes {
     pub fn new(comparison: &Comparison, check: Option<Verdict>) -> Self {
-        let side =
-            |run: &Run| Side { input: run.name.clone(), python: run.version().to_string(), processes: run.processes() };
+        let names = shortest_ends(&[&comparison.base.name, &comparison.head.name]);
+        let side = |run: &Run, name: &str| Side {
+            input: name.to_owned(),
+            python: run.version().to_string(),
+            processes: run.processes(),
+        };
         let benchmarks = if comparison.has_benchmarks() { comparison.pairs() } else { &[] };
         Self {
-            base: side(comparison.base),
-            head: side(comparison.head),
+            base: side(comparison.base, &names[0]),
+            head: side(comparison.head, &names[1]),
             caveats: comparison.caveats(),
             benchmarks: benchmarks.iter().map(|pair| pair.name.to_owned()).collect(),
             headline: comparison.headline(),
@@ -55,7 +60,7 @@ impl Changes {
     /// At most [`SCREEN_LINES`] lines of markdown.
     pub fn screen(&self) -> Document {
         let list = |items: usize| if items == 0 { 0 } else { HEADING_LINES + items + 1 };
-        let verdict = self.check.as_ref().map_or(0, |check| check.failures.len().clamp(1, FAILURES_ON_SCREEN + 1));
+        let verdict = self.check.as_ref().map_or(0, |check| check.lines(FAILURES_ON_SCREEN).len());
         let headline = HEADING_LINES + TABLE_LINES + self.headline_rows().len();
         let above_movers = HEADING_LINES + list(self.caveats.len()) + list(verdict) + headline + HEADING_LINES;
         let mut groups = self.groups(MOST_ROWS_ON_SCREEN);
@@ -84,12 +89,11 @@ impl Changes {
     }
 
     fn document(&self, groups: &[Vec<&Mover>], failures: usize) -> Document {
-        let mut blocks = Vec::new();
+        let mut blocks = Vec::from_iter(self.check.as_ref().map(|check| check.section(failures)));
         if !self.caveats.is_empty() {
             let caveats = self.caveats.iter().map(|caveat| caveat.message.clone()).collect();
             blocks.push(section("Caveats", "", vec![Block::List(caveats)]));
         }
-        blocks.extend(self.check.as_ref().map(|check| check.section(failures)));
         blocks.push(section("Headline", "", vec![self.headline_table()]));
         let mut movers: Vec<Block> = groups.iter().map(|movers| self.mover_section(movers)).collect();
         if movers.is_empty() {
@@ -103,7 +107,8 @@ impl Changes {
         let mut rows = Vec::new();
         for one in &self.headline {
             let (base, head) = (one.base.unwrap_or(0.0), one.head.unwrap_or(0.0));
-            if base == 0.0 && head == 0.0 {
+            // A count that one version lacks is neither new nor gone.
+            if base == 0.0 && head == 0.0 || !one.is_rate && one.base.zip(one.head).is_none() {
                 continue;
             }
             let has_moved = one.change.is_none_or(|change| change.abs() >= SHOWS_AS_NONZERO);

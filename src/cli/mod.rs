@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod context;
 mod incomplete;
+mod gate;
 mod manual;
 mod output;
 mod suite_folder;
@@ -22,6 +23,8 @@ use context::Context;
 pub enum Status {
     Done,
     Regression,
+    /// A check could not be made, and has said why.
+    CannotJudge,
 }
 
 /// Runs the command with the process's arguments.
@@ -29,6 +32,7 @@ pub fn main() -> ExitCode {
     match run(&Cli::parse()) {
         Ok(Status::Done) => ExitCode::SUCCESS,
         Ok(Status::Regression) => ExitCode::from(1),
+        Ok(Status::CannotJudge) => ExitCode::from(2),
         Err(error) => {
             console::report_as(error.diagnostics(), Some("error"));
             console::say("error", error);

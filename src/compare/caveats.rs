@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use super::lineup::Lineup;
-use super::outline::{Loops, Outline, Part};
-use super::processes::Likeness;
+use super::neighbours::Neighbours;
+use super::processes::Uniformity;
+use super::summary::RunSummary;
 use crate::diagnostics::counted;
 use crate::document::Cell;
-use crate::run::TOTAL;
 
 const NAMED_IN_CAVEAT: usize = 6;
 
@@ -17,6 +17,8 @@ const NAMED_IN_CAVEAT: usize = 6;
 pub enum CaveatKind {
     Version,
     Tier2,
+    Counting,
+    Suite,
     Benchmarks,
     Processes,
     Loops,
@@ -34,42 +36,43 @@ pub struct Caveat {
     #[serde(skip)]
     pub run: usize,
     pub message: Cell,
+    /// The benchmarks that it is about. Empty if it is about all of them.
+    #[serde(skip)]
+    pub benchmarks: Vec<String>,
 }
 
 impl Lineup {
     /// Each run is held against the one before it. `label` gives a run's name in a sentence, such as `base`.
     pub fn caveats(&self, label: impl Fn(usize) -> String) -> Vec<Caveat> {
-        let labels: Vec<String> = (0..self.outlines.len()).map(label).collect();
+        let labels: Vec<String> = (0..self.summaries.len()).map(label).collect();
         let mut caveats = Vec::new();
-        let mut add = |kind, run, message: Option<Cell>| {
-            caveats.extend(message.map(|message| Caveat { kind, run, message }));
+        let mut add = |kind, run, message: Option<Cell>, benchmarks| {
+            caveats.extend(message.map(|message| Caveat { kind, run, message, benchmarks }));
         };
-        for (run, outline) in self.outlines.iter().enumerate() {
-            add(CaveatKind::Failures, run, failures(outline, &labels[run]));
-            add(CaveatKind::Damaged, run, damage(outline, &labels[run]));
+        for (run, summary) in self.summaries.iter().enumerate() {
+            add(CaveatKind::Failures, run, failures(summary, &labels[run]), Vec::new());
+            add(CaveatKind::Damaged, run, damage(summary, &labels[run]), Vec::new());
             let Some(before) = run.checked_sub(1) else { continue };
-            let step = Step {
-                lineup: self,
-                outlines: [&self.outlines[before], outline],
-                labels: [&labels[before], &labels[run]],
-            };
-            add(CaveatKind::Version, run, step.version());
-            add(CaveatKind::Tier2, run, step.tier2());
-            add(CaveatKind::Benchmarks, run, step.benchmarks());
-            add(CaveatKind::Processes, run, step.processes(labels.get(self.reference).unwrap_or(&labels[0])));
-            add(CaveatKind::Loops, run, step.recorded_loops());
-            add(CaveatKind::Loops, run, step.inferred_loops());
+            let neighbours = self.neighbours([before, run], [&labels[before], &labels[run]]);
+            let reference = labels.get(self.reference).unwrap_or(&labels[0]);
+            add(CaveatKind::Version, run, neighbours.version(), Vec::new());
+            add(CaveatKind::Benchmarks, run, neighbours.benchmarks(), Vec::new());
+            add(CaveatKind::Processes, run, neighbours.scaled_processes(reference), Vec::new());
+            // The caveat on odd processes below says more than the difference does.
+            for difference in neighbours.differences().into_iter().filter(|one| one.kind != CaveatKind::OddProcess) {
+                add(difference.kind, run, Some(difference.message), difference.benchmarks);
+            }
         }
         for (kind, describe) in LASTING {
             // What several runs in a row have in common is said once.
             let mut first = 0;
-            for stretch in self.outlines.chunk_by(|one, next| describe(self, one, "") == describe(self, next, "")) {
+            for stretch in self.summaries.chunk_by(|one, next| describe(self, one, "") == describe(self, next, "")) {
                 let runs = match &labels[first..first + stretch.len()] {
                     [one, other] => format!("{one} and {other}"),
                     [one, .., other] => format!("{one} to {other}"),
                     alone => alone.concat(),
                 };
-                add(kind, first, describe(self, &stretch[0], &runs));
+                add(kind, first, describe(self, &stretch[0], &runs), Vec::new());
                 first += stretch.len();
             }
         }
@@ -78,55 +81,48 @@ impl Lineup {
     }
 }
 
-type Describe = fn(&Lineup, &Outline, &str) -> Option<Cell>;
+type Describe = fn(&Lineup, &RunSummary, &str) -> Option<Cell>;
 
 const LASTING: [(CaveatKind, Describe); 3] =
     [(CaveatKind::OddProcess, odd_process), (CaveatKind::Tables, misfit), (CaveatKind::Spread, no_spread)];
 
 /// `before`, the first few of `items`, and `after`; or nothing if there are no items.
-fn listing(before: &str, items: impl IntoIterator<Item = Cell>, after: &str) -> Option<Cell> {
+pub(super) fn listing(before: &str, items: impl IntoIterator<Item = Cell>, after: &str) -> Option<Cell> {
     let mut items = items.into_iter().peekable();
     items.peek()?;
     Some(Cell::phrase([Cell::text(before), Cell::first_few(items, NAMED_IN_CAVEAT), Cell::text(after)]))
 }
 
-fn with_detail(benchmark: &str, detail: String) -> Cell {
+pub(super) fn with_detail(benchmark: &str, detail: String) -> Cell {
     Cell::phrase([Cell::name(benchmark), Cell::text(format!(" ({detail})"))])
 }
 
-fn failures(outline: &Outline, run: &str) -> Option<Cell> {
-    let names = outline.failed_benchmarks.iter().map(|name| Cell::name(name));
+fn failures(summary: &RunSummary, run: &str) -> Option<Cell> {
+    let names = summary.failed_benchmarks.iter().map(|name| Cell::name(name));
     listing(&format!("Some benchmarks failed while {run} was collected: "), names, ".")
 }
 
-fn damage(outline: &Outline, run: &str) -> Option<Cell> {
-    let files = counted(outline.damaged_files, "damaged file");
-    (outline.damaged_files > 0).then(|| Cell::text(format!("Some counts are too low: {run} has {files}.")))
+fn damage(summary: &RunSummary, run: &str) -> Option<Cell> {
+    let files = counted(summary.damaged_files, "damaged file");
+    (summary.damaged_files > 0).then(|| Cell::text(format!("Some counts are too low: {run} has {files}.")))
 }
 
-fn misfit(_: &Lineup, outline: &Outline, runs: &str) -> Option<Cell> {
+fn misfit(_: &Lineup, summary: &RunSummary, runs: &str) -> Option<Cell> {
     let message = format!("Opcode names may be wrong, as the counters do not fit their tables ({runs}).");
-    (!outline.fits_tables).then(|| Cell::text(message))
+    (!summary.fits_tables).then(|| Cell::text(message))
 }
 
-/// The parts of a run that are compared.
-fn parts<'a>(lineup: &Lineup, outline: &'a Outline) -> Vec<(&'a str, &'a Part)> {
-    if !lineup.has_benchmarks() {
-        return vec![(TOTAL, &outline.whole)];
-    }
-    outline.benchmarks.iter().map(|(name, part)| (&**name, part)).collect()
-}
-
-fn odd_process(lineup: &Lineup, outline: &Outline, runs: &str) -> Option<Cell> {
-    let odd = parts(lineup, outline).into_iter().filter(|(_, part)| part.likeness.has_odd_process());
+fn odd_process(lineup: &Lineup, summary: &RunSummary, runs: &str) -> Option<Cell> {
+    let odd =
+        summary.compared(lineup.has_benchmarks()).into_iter().filter(|(_, part)| part.uniformity.has_odd_process());
     let before = format!("In {runs}, one process is unlike the rest, as pyperf's calibration process is, in each of: ");
     listing(&before, odd.map(|(name, _)| Cell::name(name)), ". It counts in the totals, but not in the spread.")
 }
 
-fn no_spread(lineup: &Lineup, outline: &Outline, runs: &str) -> Option<Cell> {
-    let cause = parts(lineup, outline).into_iter().find_map(|(_, part)| match part.likeness {
-        Likeness::Unknown => Some("only sums were saved"),
-        Likeness::Mixed => Some("the processes are too unlike to be one benchmark's"),
+fn no_spread(lineup: &Lineup, summary: &RunSummary, runs: &str) -> Option<Cell> {
+    let cause = summary.compared(lineup.has_benchmarks()).into_iter().find_map(|(_, part)| match part.uniformity {
+        Uniformity::Unknown => Some("only sums were saved"),
+        Uniformity::Mixed => Some("the processes are too unlike to be one benchmark's"),
         _ => None,
     })?;
     Some(Cell::text(format!(
@@ -134,47 +130,22 @@ fn no_spread(lineup: &Lineup, outline: &Outline, runs: &str) -> Option<Cell> {
     )))
 }
 
-/// Two neighbouring runs.
-struct Step<'a> {
-    lineup: &'a Lineup,
-    outlines: [&'a Outline; 2],
-    labels: [&'a str; 2],
-}
-
-impl Step<'_> {
-    /// The parts that both runs have.
-    fn shared(&self) -> impl Iterator<Item = (&str, &Part, &Part)> {
-        let [before, after] = self.outlines;
-        parts(self.lineup, before).into_iter().filter_map(move |(name, part)| {
-            let later = if self.lineup.has_benchmarks() { after.benchmarks.get(name)? } else { &after.whole };
-            Some((name, part, later))
-        })
-    }
-
+impl Neighbours<'_> {
     fn version(&self) -> Option<Cell> {
-        let ([before, after], [one, other]) = (self.labels, self.outlines.map(|outline| outline.version));
+        let ([before, after], [one, other]) = (self.labels, self.runs.map(|run| run.version.to_string()));
+        // Inputs are often named after their versions.
+        let place =
+            if [before, after] == [&one, &other] { String::new() } else { format!(", between {before} and {after}") };
         (one != other).then(|| {
             Cell::text(format!(
-                "Different CPython versions: {before} is {one} and {after} is {other}. \
+                "The CPython version changes from {one} to {other}{place}. \
                  Known renames are joined, but an instruction may not do the same work in both."
             ))
         })
     }
 
-    fn tier2(&self) -> Option<Cell> {
-        let side = match self.outlines.map(|outline| outline.runs_tier2) {
-            [true, false] => self.labels[0],
-            [false, true] => self.labels[1],
-            _ => return None,
-        };
-        Some(Cell::text(format!(
-            "Tier 2 runs on one side only ({side}). \
-             Work that it takes over leaves the instruction counts and hit rates, and shows up as uops."
-        )))
-    }
-
     fn benchmarks(&self) -> Option<Cell> {
-        let [before, after] = self.outlines.map(|outline| &outline.benchmarks);
+        let [before, after] = self.runs.map(|run| &run.benchmarks);
         if before.is_empty() != after.is_empty() {
             let side = self.labels[usize::from(before.is_empty())];
             let message =
@@ -190,7 +161,7 @@ impl Step<'_> {
         if sides.is_empty() {
             return None;
         }
-        let opening = if !self.lineup.has_benchmarks() {
+        let opening = if !self.has_benchmarks {
             "The totals cover different benchmarks ("
         } else if self.shared().next().is_none() {
             "There is no benchmark in common, so nothing to compare ("
@@ -200,17 +171,10 @@ impl Step<'_> {
         Some(Cell::phrase([Cell::text(opening), Cell::phrase(sides), Cell::text(").")]))
     }
 
-    fn processes(&self, reference: &str) -> Option<Cell> {
+    fn scaled_processes(&self, reference: &str) -> Option<Cell> {
         let [before, after] = self.labels;
-        if !self.lineup.has_benchmarks() {
-            let (one, other) = self.outlines[0].whole.differing_processes(&self.outlines[1].whole)?;
-            return Some(Cell::text(format!(
-                "Process counts differ ({one} in {before}, {other} in {after}). \
-                 Without benchmarks to match, nothing is scaled."
-            )));
-        }
-        let differing = self.shared().filter_map(|(name, part, later)| {
-            part.differing_processes(later).map(|(one, other)| with_detail(name, format!("{one} to {other}")))
+        let differing = self.shared().filter(|_| self.has_benchmarks).filter_map(|(name, [earlier, later])| {
+            earlier.differing_processes(later).map(|(one, other)| with_detail(name, format!("{one} to {other}")))
         });
         let scaled = if before == reference {
             format!("{after} is")
@@ -221,25 +185,5 @@ impl Step<'_> {
         };
         let opening = format!("Process counts differ, so {scaled} scaled to {reference}'s count within each of: ");
         listing(&opening, differing, ".")
-    }
-
-    fn recorded_loops(&self) -> Option<Cell> {
-        let differing = self.shared().filter_map(|(name, part, later)| match part.loops_against(later) {
-            Loops::Recorded(one, other) => Some(with_detail(name, format!("{one} to {other}"))),
-            _ => None,
-        });
-        let [before, after] = self.labels;
-        let opening = format!("Loop counts differ from {before} to {after}, so only rates can be compared in: ");
-        listing(&opening, differing, ". Collect with --loops-from to pin them.")
-    }
-
-    fn inferred_loops(&self) -> Option<Cell> {
-        let differing = self.shared().filter_map(|(name, part, later)| match part.loops_against(later) {
-            Loops::Inferred(factor) => Some(with_detail(name, format!("×{factor:.2}"))),
-            _ => None,
-        });
-        let [before, after] = self.labels;
-        let opening = format!("From {before} to {after}, all counts changed by about one factor in: ");
-        listing(&opening, differing, ". The loop counts probably differ, and then only rates can be compared.")
     }
 }

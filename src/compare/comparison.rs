@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::caveats::Caveat;
 use super::lineup::{Lineup, Scale};
-use super::outline::{Loops, Outline, Part};
-use super::processes::Likeness;
-use super::readings;
+use super::matchup::Matchup;
+use super::processes::Uniformity;
+use super::readings::{Counts, Operands, Readings, joined_families};
+use super::summary::{BenchmarkSummary, RunSummary};
 use crate::metrics::Metric;
 use crate::run::{Family, Run, TOTAL};
 use crate::version::renames::Renames;
@@ -21,14 +22,12 @@ pub struct Pair<'a> {
     pub base: &'a Run,
     pub head: &'a Run,
     pub(super) scales: [Scale; 2],
-    pub(super) likeness: [Likeness; 2],
-    pub(super) loops: Loops,
+    pub(super) uniformity: [Uniformity; 2],
 }
 
 impl<'a> Pair<'a> {
-    fn new(name: &'a str, [base, head]: [&'a Run; 2], parts: [&Part; 2], scales: [Scale; 2]) -> Self {
-        let (likeness, loops) = (parts.map(|part| part.likeness), parts[0].loops_against(parts[1]));
-        Self { name, base, head, scales, likeness, loops }
+    fn new(name: &'a str, [base, head]: [&'a Run; 2], parts: [&BenchmarkSummary; 2], scales: [Scale; 2]) -> Self {
+        Self { name, base, head, scales, uniformity: parts.map(|part| part.uniformity) }
     }
 
     pub fn runs(&self) -> [&'a Run; 2] {
@@ -46,7 +45,7 @@ pub struct Comparison<'a> {
     pub head: &'a Run,
     pub pairs: Vec<Pair<'a>>,
     pub has_benchmarks: bool,
-    renames: Renames,
+    lineup: Arc<Lineup>,
     caveats: Vec<Caveat>,
     /// The families whose hit rates can be compared, by their common names.
     family_names: Arc<BTreeSet<&'a str>>,
@@ -54,8 +53,8 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(base: &'a Run, head: &'a Run) -> Self {
-        let outlines = rayon::join(|| Outline::of(base), || Outline::of(head));
-        let lineup = Lineup::new(vec![outlines.0, outlines.1], 0);
+        let summaries = rayon::join(|| RunSummary::of(base), || RunSummary::of(head));
+        let lineup = Lineup::new(vec![summaries.0, summaries.1], 0);
         let matched = |name| {
             let (in_base, in_head) = (lineup.place(0, name)?, lineup.place(1, name)?);
             let runs = [&base.benchmarks[in_base.0], &head.benchmarks[in_head.0]];
@@ -64,16 +63,17 @@ impl<'a> Comparison<'a> {
         let pairs = if lineup.has_benchmarks() {
             lineup.common().filter_map(matched).collect()
         } else {
-            vec![Pair::new(TOTAL, [base, head], [0, 1].map(|run| &lineup.outlines[run].whole), Default::default())]
+            vec![Pair::new(TOTAL, [base, head], [0, 1].map(|run| &lineup.summaries[run].whole), Default::default())]
         };
+        let names = base.family_names().chain(head.family_names()).map(|name| lineup.renames.common_name(name));
         Self {
             base,
             head,
             pairs,
             has_benchmarks: lineup.has_benchmarks(),
-            renames: lineup.renames,
             caveats: lineup.caveats(|run| SIDES[run].to_owned()),
-            family_names: Arc::new(comparable_families(base, head, lineup.renames)),
+            family_names: Arc::new(names.filter(|name| lineup.can_compare_family(name)).collect()),
+            lineup: Arc::new(lineup),
         }
     }
 
@@ -84,7 +84,7 @@ impl<'a> Comparison<'a> {
             head: pair.head,
             pairs: vec![*pair],
             has_benchmarks: false,
-            renames: self.renames,
+            lineup: self.lineup.clone(),
             caveats: Vec::new(),
             family_names: self.family_names.clone(),
         }
@@ -99,7 +99,7 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn renames(&self) -> Renames {
-        self.renames
+        self.lineup.renames
     }
 
     pub fn caveats(&self) -> Vec<Caveat> {
@@ -109,17 +109,19 @@ impl<'a> Comparison<'a> {
     /// A metric on each side, over the benchmarks that both have.
     pub fn values(&self, metric: &Metric) -> [Option<f64>; 2] {
         [0, 1].map(|side| {
-            readings::evaluate(metric, self.renames, |plain| {
-                let scaled =
-                    |pair: &Pair| readings::terms(plain, pair.runs()[side]).map(|count| pair.scales[side].apply(count));
-                Some(readings::sum(self.pairs.iter().map(scaled)))
-            })
+            let read = |plain: &Metric| {
+                self.pairs
+                    .iter()
+                    .map(|pair| Some(Counts::of(plain, pair.runs()[side])?.scaled(pair.scales[side])))
+                    .sum()
+            };
+            Operands::gather(metric, self.renames(), self.lineup.summary(side), read)?.value()
         })
     }
 
-    /// Base's and head's process counts, if the totals are compared as they are.
-    pub(super) fn unscaled_processes(&self) -> Option<(u128, u128)> {
-        self.base.processes().zip(self.head.processes()).filter(|_| !self.has_benchmarks)
+    /// The two runs as a gate sees them, given base's and head's readings.
+    pub fn matchup<'r>(&self, readings: [&'r Readings; 2]) -> Matchup<'r> {
+        Matchup::new(&self.lineup, [0, 1], readings, SIDES.map(str::to_owned))
     }
 
     pub(super) fn family_names(&self) -> impl Iterator<Item = &'a str> {
@@ -129,27 +131,18 @@ impl<'a> Comparison<'a> {
     /// A family in either side or in one of their benchmarks, with those that are renamed to it. Not scaled.
     pub(super) fn family(&self, run: &Run, name: &str) -> Family {
         let mut family = Family::default();
-        for name in self.renames.joined_names(name) {
+        for name in self.joined_families(run, name) {
             family += run.family(name);
         }
         family
+    }
+
+    pub(super) fn joined_families<'n>(&self, run: &Run, name: &'n str) -> Vec<&'n str> {
+        joined_families(name, self.renames(), |other| run.family_names().any(|family| family == other))
     }
 
     /// A run's families, under the names that both sides share.
     pub fn families(&self, run: &Run) -> BTreeMap<&'a str, Family> {
         self.family_names().map(|name| (name, self.family(run, name))).collect()
     }
-}
-
-/// Within a version, a family that lost all its specialized forms has a hit rate of zero. Across versions it has
-/// none, since the instruction may have been redesigned to need none, as `LOAD_CONST` was in 3.15.
-fn comparable_families<'a>(base: &'a Run, head: &'a Run, renames: Renames) -> BTreeSet<&'a str> {
-    let mut names = BTreeSet::new();
-    for (ours, theirs) in [(base, head), (head, base)] {
-        let specializable: BTreeSet<&str> =
-            theirs.specializable_names().into_iter().map(|name| renames.common_name(name)).collect();
-        let families = ours.family_names().map(|name| renames.common_name(name));
-        names.extend(families.filter(|name| base.version() == head.version() || specializable.contains(name)));
-    }
-    names
 }

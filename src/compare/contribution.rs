@@ -29,18 +29,21 @@ pub fn contributions<'a>(amounts: impl IntoIterator<Item = (&'a str, f64)>) -> V
 }
 
 /// `scimark 37.4%, pyflate 26.5%, nbody 22.4%`.
+///
+/// Where benchmarks pull in opposite directions, shares would pass 100%. It then gives their amounts:
+/// `scimark +5,260, partly offset by nbody -3,260`.
 pub fn leading(contributions: &[Contribution]) -> Cell {
     const NAMED: usize = 3;
-    let named = contributions.iter().take(NAMED).filter(|one| one.share >= SHOWS_AS_NONZERO);
-    // Shares of a total that nearly cancels run to thousands of percent, and tell nothing.
-    if contributions.first().is_some_and(|first| first.share > 3.0) {
-        let names = Cell::first_few(named.map(|one| Cell::name(&one.benchmark)), NAMED);
-        return Cell::phrase([names, Cell::text(" (mostly offset by others)")]);
+    let named = || contributions.iter().take(NAMED).filter(|one| one.share >= SHOWS_AS_NONZERO);
+    let beside = |one: &Contribution, figure| Cell::phrase([Cell::name(&one.benchmark), Cell::text(" "), figure]);
+    match contributions.last() {
+        Some(opposed) if named().map(|one| one.share).sum::<f64>() > 1.0 + SHOWS_AS_NONZERO => {
+            let with_amount = |one: &Contribution| beside(one, Cell::difference(one.amount));
+            let largest = Cell::first_few(named().take(NAMED - 1).map(with_amount), NAMED);
+            Cell::phrase([largest, Cell::text(", partly offset by "), with_amount(opposed)])
+        }
+        _ => Cell::first_few(named().map(|one| beside(one, Cell::percent(Some(one.share)))), NAMED),
     }
-    let with_share = |one: &Contribution| {
-        Cell::phrase([Cell::name(&one.benchmark), Cell::text(" "), Cell::percent(Some(one.share))])
-    };
-    Cell::first_few(named.map(with_share), NAMED)
 }
 
 pub fn fraction(part: f64, whole: f64) -> Option<f64> {

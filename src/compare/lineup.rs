@@ -1,9 +1,10 @@
 //! Any number of runs made comparable: their common benchmarks, process counts and names.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::outline::{Outline, Part};
-use super::readings::{self, Readings};
+use super::readings::{Counts, Operands, Readings};
+use super::summary::{BenchmarkSummary, RunSummary};
 use crate::metrics::Metric;
 use crate::version::renames::Renames;
 
@@ -27,7 +28,7 @@ struct Benchmark {
 }
 
 pub struct Lineup {
-    pub(super) outlines: Vec<Outline>,
+    pub(super) summaries: Vec<Arc<RunSummary>>,
     pub(super) reference: usize,
     pub(super) renames: Renames,
     benchmarks: BTreeMap<Box<str>, Benchmark>,
@@ -36,10 +37,14 @@ pub struct Lineup {
 
 impl Lineup {
     /// Each benchmark is scaled to its processes in the run at `reference`, or else in the first run that has it.
-    pub fn new(outlines: Vec<Outline>, reference: usize) -> Self {
+    pub fn new(summaries: Vec<RunSummary>, reference: usize) -> Self {
+        Self::sharing(summaries.into_iter().map(Arc::new).collect(), reference)
+    }
+
+    pub(super) fn sharing(summaries: Vec<Arc<RunSummary>>, reference: usize) -> Self {
         let mut benchmarks = BTreeMap::<Box<str>, Benchmark>::new();
-        for (run, outline) in outlines.iter().enumerate() {
-            for (name, part) in &outline.benchmarks {
+        for (run, summary) in summaries.iter().enumerate() {
+            for (name, part) in &summary.benchmarks {
                 let benchmark = benchmarks.entry(name.clone()).or_default();
                 benchmark.runs += 1;
                 if run == reference || benchmark.processes.is_none() {
@@ -47,9 +52,9 @@ impl Lineup {
                 }
             }
         }
-        let renames = Renames::across(outlines.iter().map(|outline| outline.version));
-        let has_benchmarks = outlines.iter().all(|outline| !outline.benchmarks.is_empty());
-        Self { outlines, reference, renames, benchmarks, has_benchmarks }
+        let renames = Renames::across(summaries.iter().map(|summary| summary.version));
+        let has_benchmarks = summaries.iter().all(|summary| !summary.benchmarks.is_empty());
+        Self { summaries, reference, renames, benchmarks, has_benchmarks }
     }
 
     /// Whether every run has them. If not, totals are not scaled: more processes may mean more benchmarks.
@@ -64,43 +69,60 @@ impl Lineup {
 
     /// The benchmarks of every run, by name.
     pub fn common(&self) -> impl Iterator<Item = &str> {
-        let common = self.benchmarks.iter().filter(|(_, benchmark)| benchmark.runs == self.outlines.len());
+        let common = self.benchmarks.iter().filter(|(_, benchmark)| benchmark.runs == self.summaries.len());
         common.map(|(name, _)| &**name)
+    }
+
+    pub fn summary(&self, run: usize) -> &RunSummary {
+        &self.summaries[run]
     }
 
     /// A metric over the common benchmarks, or over the whole run if some run has none.
     pub fn total(&self, run: usize, readings: &Readings, metric: &Metric) -> Option<f64> {
-        if !self.has_benchmarks {
-            return readings::evaluate(metric, self.renames, |plain| readings.whole(plain));
-        }
-        self.over(run, readings, metric, self.common())
+        let common = self.has_benchmarks.then(|| self.common().collect::<Vec<_>>());
+        self.operands(run, metric, common.as_deref(), |plain, at| readings.get(plain, at))?.value()
     }
 
     /// A metric in one benchmark. `None` also where the run lacks that.
     pub fn value(&self, run: usize, readings: &Readings, metric: &Metric, benchmark: &str) -> Option<f64> {
-        self.over(run, readings, metric, [benchmark])
+        self.operands(run, metric, Some(&[benchmark]), |plain, at| readings.get(plain, at))?.value()
     }
 
-    fn over<'a>(
+    /// A metric's counts, scaled and added up over `benchmarks`, or else those of the whole run.
+    /// `read` gives a plain metric's counts in the benchmark at a position.
+    pub(super) fn operands<'m>(
         &self,
         run: usize,
-        readings: &Readings,
-        metric: &Metric,
-        benchmarks: impl IntoIterator<Item = &'a str>,
-    ) -> Option<f64> {
-        let places: Vec<_> = benchmarks.into_iter().filter_map(|name| self.place(run, name)).collect();
-        if places.is_empty() {
-            return None;
-        }
-        readings::evaluate(metric, self.renames, |plain| {
-            let terms = readings.benchmarks(plain)?;
-            Some(readings::sum(places.iter().map(|(at, _, scale)| terms[*at].map(|count| scale.apply(count)))))
+        metric: &'m Metric,
+        benchmarks: Option<&[&str]>,
+        read: impl Fn(&Metric, Option<usize>) -> Option<Counts>,
+    ) -> Option<Operands<'m>> {
+        let place = |name: &&str| self.place(run, name).map(|(at, _, scale)| (Some(at), scale));
+        let places: Vec<_> = match benchmarks {
+            Some(benchmarks) => benchmarks.iter().filter_map(place).collect(),
+            None => vec![(None, Scale::default())],
+        };
+        places.first()?;
+        Operands::gather(metric, self.renames, &self.summaries[run], |plain| {
+            places.iter().map(|(at, scale)| Some(read(plain, *at)?.scaled(*scale))).sum()
         })
     }
 
-    /// A benchmark's position among its run's, its outline and its scale.
-    pub(super) fn place(&self, run: usize, benchmark: &str) -> Option<(usize, &Part, Scale)> {
-        let (at, _, part) = self.outlines.get(run)?.benchmarks.get_full(benchmark)?;
+    /// Within a version, a family that lost all its specialized forms has a hit rate of zero. Across versions it has
+    /// none, since the instruction may have been redesigned to need none, as `LOAD_CONST` was in 3.15.
+    pub(super) fn can_compare_family(&self, name: &str) -> bool {
+        let has_it =
+            |run: &Arc<RunSummary>| run.specializable.iter().any(|theirs| self.renames.common_name(theirs) == name);
+        !self.spans_versions() || self.summaries.iter().all(has_it)
+    }
+
+    pub(super) fn spans_versions(&self) -> bool {
+        self.summaries.iter().any(|run| run.version != self.summaries[0].version)
+    }
+
+    /// A benchmark's position among its run's, its summary and its scale.
+    pub(super) fn place(&self, run: usize, benchmark: &str) -> Option<(usize, &BenchmarkSummary, Scale)> {
+        let (at, _, part) = self.summaries.get(run)?.benchmarks.get_full(benchmark)?;
         let differing = self.benchmarks.get(benchmark)?.processes.zip(part.processes).filter(|(to, had)| to != had);
         Some((at, part, Scale(differing.map(|(wanted, had)| (wanted as f64, had as f64)))))
     }

@@ -1,27 +1,32 @@
-//! Runs lined up, with caveats; what moved between them; the gate.
+//! Runs lined up, with caveats, and what moved between them.
 //!
-//! A [`Lineup`] settles common benchmarks, scaling, renames and caveats for any number of runs. It needs only an
-//! [`Outline`] of each, and reads metrics from [`Readings`], so a long history never holds its runs.
-//! A [`Comparison`] is the line-up of two runs that are still at hand.
+//! A [`Lineup`] settles common benchmarks, scaling, renames and caveats for any number of runs. It needs only a
+//! [`RunSummary`] of each, and reads metrics from [`Readings`], so a long history never holds its runs.
+//! A [`Matchup`] is two runs of a line-up, for the gate. A [`Comparison`] is two runs that are still at hand.
 
 mod caveats;
 mod comparison;
 pub mod contribution;
-pub mod gate;
+mod counting;
 mod headline;
+mod input_names;
 mod lineup;
+mod matchup;
 pub mod movers;
-mod outline;
+mod neighbours;
 mod processes;
 mod readings;
-pub mod rule;
+mod summary;
 mod workload;
 
-pub use caveats::Caveat;
+pub use caveats::{Caveat, CaveatKind};
 pub use comparison::{Comparison, Pair};
-pub use gate::Verdict;
 pub use headline::Headline;
+pub use input_names::shortest_ends;
 pub use lineup::Lineup;
+pub use matchup::{Change, Matchup};
 pub use movers::{Group, Mover};
-pub use outline::Outline;
+pub use neighbours::{Difference, Spoils};
 pub use readings::Readings;
+pub use summary::{Presence, RunSummary};
+pub type Outline = RunSummary;

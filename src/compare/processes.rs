@@ -11,7 +11,7 @@ const ODD_RATIO: f64 = 1.3;
 const REST_WITHIN: f64 = 0.2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Likeness {
+pub enum Uniformity {
     /// The input kept only sums.
     Unknown,
     Alike,
@@ -21,7 +21,7 @@ pub enum Likeness {
     Mixed,
 }
 
-impl Likeness {
+impl Uniformity {
     /// `is_benchmark` says that the processes are known to be those of one benchmark.
     pub fn of(run: &Run, is_benchmark: bool) -> Self {
         let Some(processes) = run.counters().busy_processes() else { return Self::Unknown };
@@ -47,6 +47,10 @@ impl Likeness {
         } else {
             Self::Alike
         }
+    }
+
+    pub fn is_known(self) -> bool {
+        !matches!(self, Self::Unknown | Self::Mixed)
     }
 
     pub fn has_odd_process(self) -> bool {

@@ -3,8 +3,8 @@
 use crate::run::Run;
 
 const BUCKETS: usize = 32;
-/// A smaller change of size is not put down to loop counts.
-const LEAST_FACTOR: f64 = 1.05;
+/// A smaller change of size is not put down to loop counts. pyperf doubles them, and set-up does not grow with them.
+const LEAST_FACTOR: f64 = 1.4;
 /// How far the mix may differ, as a part of the change of size.
 const MIX_TOLERANCE: f64 = 0.1;
 /// A bucket with a smaller share is set-up, which does not grow with the loops.
@@ -22,6 +22,10 @@ impl Workload {
         }
         let processes = run.processes().unwrap_or(1).max(1) as f64;
         Self(buckets.map(|executions| (executions as f64 / processes) as f32))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0 == [0.0; BUCKETS]
     }
 
     /// The factor by which `later` is this work again, if it is, and is not of about the same size.

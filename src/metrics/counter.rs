@@ -96,7 +96,7 @@ pub fn with_variants_joined(text: &str, key: Key) -> Option<String> {
     }
 }
 
-fn with_opcode_numbers(text: &str, run: &Run) -> Option<String> {
+pub fn with_opcode_numbers(text: &str, run: &Run) -> Option<String> {
     let Key::Instruction { table: Table::Opcode, name, field } = Key::parse(text) else { return None };
     let unnamed = |name: &str| key::number(name.strip_prefix('<')?.strip_suffix('>')?);
     respell(text, name, field, |name| {

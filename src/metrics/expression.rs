@@ -50,7 +50,7 @@ impl Operator {
 }
 
 #[derive(Debug, Clone, Copy)]
-enum Step {
+enum Operation {
     /// A position in the list of operands.
     Operand(usize),
     Number(f64),
@@ -62,7 +62,7 @@ enum Step {
 pub struct Expression<T> {
     text: String,
     operands: Vec<T>,
-    steps: Vec<Step>,
+    operations: Vec<Operation>,
 }
 
 /// Whether `text` has the look of arithmetic. A name or pattern can look so too, and comes first.
@@ -75,7 +75,7 @@ impl<T> Expression<T> {
     pub fn parse(text: &str, mut resolve: impl FnMut(&str) -> Result<T>) -> Result<Self> {
         let text = text.trim();
         let malformed = |cause: &dyn fmt::Display| Error::new(format!("in '{}': {cause}", excerpt(text.as_bytes())));
-        let (mut operands, mut steps) = (Vec::new(), Vec::new());
+        let (mut operands, mut operations) = (Vec::new(), Vec::new());
         // The operators that wait for their right side: a list for the whole, and one for each open bracket.
         let (mut waiting, mut outer) = (Vec::<Operator>::new(), Vec::new());
         for (piece, operator) in split_at_operators(text) {
@@ -90,25 +90,25 @@ impl<T> Expression<T> {
                 return Err(malformed(&"a metric or a number is missing beside an operator or a bracket"));
             }
             if let Some(number) = number(name) {
-                steps.push(Step::Number(number));
+                operations.push(Operation::Number(number));
             } else {
-                steps.push(Step::Operand(operands.len()));
+                operations.push(Operation::Operand(operands.len()));
                 operands.push(resolve(name).map_err(|error| malformed(&error))?);
             }
             for _ in 0..closed {
-                steps.extend(waiting.into_iter().rev().map(Step::Apply));
+                operations.extend(waiting.into_iter().rev().map(Operation::Apply));
                 waiting = outer.pop().ok_or_else(|| malformed(&"a bracket is closed that was never opened"))?;
             }
             let precedence = operator.map_or(0, Operator::precedence);
             while let Some(earlier) = waiting.pop_if(|earlier| earlier.precedence() >= precedence) {
-                steps.push(Step::Apply(earlier));
+                operations.push(Operation::Apply(earlier));
             }
             waiting.extend(operator);
         }
         if !outer.is_empty() {
             return Err(malformed(&"a bracket is never closed"));
         }
-        Ok(Self { text: text.to_owned(), operands, steps })
+        Ok(Self { text: text.to_owned(), operands, operations })
     }
 
     /// In the order in which they are written.
@@ -129,11 +129,11 @@ impl<T> Expression<T> {
         apply: impl Fn(Operator, V, V) -> Option<V>,
     ) -> Option<V> {
         let mut stack = Vec::new();
-        for step in &self.steps {
-            let value = match *step {
-                Step::Operand(at) => operand(at)?,
-                Step::Number(value) => number(value)?,
-                Step::Apply(operator) => {
+        for operation in &self.operations {
+            let value = match *operation {
+                Operation::Operand(at) => operand(at)?,
+                Operation::Number(value) => number(value)?,
+                Operation::Apply(operator) => {
                     let (right, left) = (stack.pop()?, stack.pop()?);
                     apply(operator, left, right)?
                 }

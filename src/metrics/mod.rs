@@ -4,16 +4,18 @@ mod counter;
 mod expression;
 mod nature;
 mod select;
+mod spread;
 mod value;
 
 use std::fmt;
 use std::sync::Arc;
 
+use crate::key::Kind;
 use crate::number::divide;
 use crate::run::Run;
 use crate::version::always_written;
 pub use expression::{Expression, is_arithmetic};
-pub use nature::Direction;
+pub use nature::{Direction, Directions};
 pub use select::{Pattern, doubt, select};
 pub use value::Value;
 
@@ -26,7 +28,10 @@ pub enum Metric {
     FreelistShare,
     Calls,
     InlinedShare,
+    GcVisits,
     HitRate(String),
+    /// The share of a family's executions that ran in its `*_GENERAL` forms, which hit but do little to save work.
+    GeneralShare(String),
     /// A key, with opcodes by name. A uop stands for all its register variants.
     Counter(String),
     /// A failure kind by name. Its number is looked up in each run, since versions renumber them.
@@ -38,7 +43,7 @@ pub enum Metric {
     Formula(Arc<Expression<Metric>>),
 }
 
-pub const HEADLINE: [Metric; 7] = [
+pub const HEADLINE: [Metric; 8] = [
     Metric::Instructions,
     Metric::Uops,
     Metric::SpecializedShare,
@@ -46,7 +51,13 @@ pub const HEADLINE: [Metric; 7] = [
     Metric::FreelistShare,
     Metric::Calls,
     Metric::InlinedShare,
+    Metric::GcVisits,
 ];
+
+const GC_VISITS: [&str; 3] = ["GC[0] object visits", "GC[1] object visits", "GC[2] object visits"];
+const ALLOCATIONS: &str = "Object allocations";
+const FROM_FREELIST: &str = "Object allocations from freelist";
+const INLINED_CALLS: &str = "Calls to Python functions inlined";
 
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -58,6 +69,8 @@ impl fmt::Display for Metric {
             Metric::FreelistShare => "freelist-share",
             Metric::Calls => "calls",
             Metric::InlinedShare => "inlined-share",
+            Metric::GcVisits => "gc-visits",
+            Metric::GeneralShare(family) => return write!(f, "general-share[{family}]"),
             Metric::HitRate(family) => return write!(f, "hit-rate[{family}]"),
             Metric::Counter(key) => key,
             Metric::FailureKind { family, kind } => {
@@ -70,7 +83,13 @@ impl fmt::Display for Metric {
 
 impl Metric {
     pub fn is_rate(&self) -> bool {
-        matches!(self, Metric::SpecializedShare | Metric::FreelistShare | Metric::InlinedShare | Metric::HitRate(_))
+        use Metric::{FreelistShare, GeneralShare, HitRate, InlinedShare, SpecializedShare};
+        matches!(self, SpecializedShare | FreelistShare | InlinedShare | HitRate(_) | GeneralShare(_))
+    }
+
+    /// False for the GC's work before 3.13, which is unknown and not zero.
+    pub fn is_counted_in(&self, run: &Run) -> bool {
+        *self != Metric::GcVisits || GC_VISITS.iter().any(|key| run.counters().get(key).is_some())
     }
 
     /// The plain metrics that a formula is made of, in order, or else this one itself.
@@ -84,9 +103,8 @@ impl Metric {
     /// The terms that add up across benchmarks: a count, a rate's part and whole, or those of each operand.
     pub fn counts(&self, run: &Run) -> Vec<u128> {
         let count = |key| run.counters().count(key);
-        let (from_freelist, inlined) =
-            (|| count("Object allocations from freelist"), || count("Calls to Python functions inlined"));
-        let allocations = || count("Object allocations") + from_freelist();
+        let (from_freelist, inlined) = (|| count(FROM_FREELIST), || count(INLINED_CALLS));
+        let allocations = || count(ALLOCATIONS) + from_freelist();
         let calls = || count(always_written::FIRST_KEY) + inlined();
         match self {
             Metric::Instructions => vec![run.opcodes().total()],
@@ -102,6 +120,11 @@ impl Metric {
             Metric::HitRate(family) => {
                 let family = run.family(family);
                 vec![family.hits, family.executions()]
+            }
+            Metric::GcVisits => vec![GC_VISITS.into_iter().map(count).sum()],
+            Metric::GeneralShare(family) => {
+                let general = general_forms(family, run).map(|form| run.opcodes().count(form, Kind::Executions));
+                vec![general.sum(), run.family(family).executions()]
             }
             Metric::Counter(key) => vec![counter::count(key, run)],
             Metric::FailureKind { family, kind } => vec![counter::failures(family, kind, run)],
@@ -132,9 +155,18 @@ impl Metric {
             return value::work_out(formula, |operand| operand.value(run));
         }
         match self.counts(run)[..] {
-            [count] => Value::Count(count),
+            [count] if self.is_counted_in(run) => Value::Count(count),
             [part, whole] if whole > 0 => Value::Rate(divide(part as i128, whole)),
             _ => Value::Undefined,
         }
     }
+}
+
+/// The forms of a family such as `CALL_PY_GENERAL`.
+pub fn general_forms<'a>(family: &'a str, run: &'a Run) -> impl Iterator<Item = &'a str> {
+    run.family_forms(family).filter(|(form, is_specialized)| *is_specialized && is_general(form)).map(|(form, _)| form)
+}
+
+fn is_general(form: &str) -> bool {
+    form.ends_with("_GENERAL")
 }

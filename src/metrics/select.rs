@@ -5,13 +5,14 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use wildmatch::WildMatchPattern;
 
-use super::{Expression, HEADLINE, Metric, counter, is_arithmetic};
+use super::{Expression, HEADLINE, Metric, counter, general_forms, is_arithmetic};
 use crate::diagnostics::{Error, Result, excerpt, first_few, suggestion};
 use crate::key::{self, Field, Key, Kind, Table};
 use crate::limits;
 use crate::run::Run;
 
 /// A name in which `*` stands for any text. Brackets are literal, as keys are full of them.
+#[derive(Debug, Clone)]
 pub struct Pattern(WildMatchPattern<'*', '\0'>);
 
 impl Pattern {
@@ -56,8 +57,10 @@ fn matching(pattern: &str, runs: &[&Run]) -> Vec<Metric> {
 }
 
 fn present(run: &Run) -> Vec<Metric> {
-    let mut metrics = HEADLINE.to_vec();
+    let mut metrics: Vec<Metric> = HEADLINE.into_iter().filter(|metric| metric.is_counted_in(run)).collect();
     metrics.extend(run.family_names().map(|family| Metric::HitRate(family.to_owned())));
+    let with_general_forms = run.family_names().filter(|family| general_forms(family, run).next().is_some());
+    metrics.extend(with_general_forms.map(|family| Metric::GeneralShare(family.to_owned())));
     for one in run.counters().parsed() {
         let joined = counter::with_variants_joined(one.text, one.key);
         metrics.push(Metric::Counter(joined.unwrap_or_else(|| counter::with_opcode_names(one.text, one.key, run))));
@@ -90,6 +93,9 @@ fn named(name: &str, runs: &[&Run]) -> Option<Metric> {
 fn named_in(name: &str, run: &Run) -> Option<Metric> {
     if let Some(("hit-rate", family)) = key::subscripted(name) {
         return run.specializable_names().contains(&family).then(|| Metric::HitRate(family.to_owned()));
+    }
+    if let Some(("general-share", family)) = key::subscripted(name) {
+        return general_forms(family, run).next().map(|_| Metric::GeneralShare(family.to_owned()));
     }
     if let Some(metric) = HEADLINE.into_iter().find(|metric| metric.to_string() == name) {
         return Some(metric);

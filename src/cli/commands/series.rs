@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::changes::threshold;
 use super::rendered;
 use crate::cli::args::Format;
 use crate::cli::context::Context;
+use crate::cli::gate::threshold;
 use crate::cli::{Status, console};
 use crate::diagnostics::{Error, Result, first_few, printable};
 use crate::ingest::Detail;

@@ -22,7 +22,7 @@ impl Amount {
     fn new(pair: &Pair, side: usize, sum: u128, spread: Option<Spread>) -> Self {
         let (spread, scale) = (spread.unwrap_or_default(), pair.scales[side]);
         let processes = pair.runs()[side].counters().busy_processes().unwrap_or(0) as f64;
-        let noise = pair.likeness[side].noise(sum as f64, spread, processes);
+        let noise = pair.uniformity[side].noise(sum as f64, spread, processes);
         Self { total: scale.apply(sum as f64), noise: scale.apply(noise), is_in_every_process: spread.least > 0 }
     }
 

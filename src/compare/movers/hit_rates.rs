@@ -29,7 +29,7 @@ impl Side {
     fn new(comparison: &Comparison, pair: &Pair, side: usize, family: &str) -> Self {
         let run = pair.runs()[side];
         let [mut specialized, mut generic, mut misses] = [0.0; 3];
-        for name in comparison.renames().joined_names(family) {
+        for name in comparison.joined_families(run, family) {
             for (form, is_specialized) in run.family_forms(name) {
                 let Some(form) = run.opcodes().get(form) else { continue };
                 if is_specialized {
@@ -112,7 +112,7 @@ fn mover(comparison: &Comparison, family: &str) -> Option<Mover> {
 fn forms_that_ran(comparison: &Comparison, family: &str) -> Vec<String> {
     let mut forms = BTreeSet::new();
     for run in [comparison.base, comparison.head] {
-        for name in comparison.renames().joined_names(family) {
+        for name in comparison.joined_families(run, family) {
             let all = run.family_forms(name).map(|(form, _)| form);
             forms.extend(all.filter(|form| run.opcodes().count(form, Kind::Executions) > 0));
         }
