@@ -5,3 +5,4 @@ pub mod explain;
 pub mod opportunities;
 pub mod pairs;
 pub mod query;
+pub mod weights;

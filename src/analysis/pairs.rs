@@ -5,6 +5,7 @@
 use ahash::HashMap;
 use serde::Serialize;
 
+use super::weights::Weights;
 use crate::compare::contribution::{Contribution, contributions, fraction};
 use crate::key::{Kind, Table};
 use crate::run::Run;
@@ -23,6 +24,11 @@ pub struct Pair {
 
 /// The `top` most frequent pairs of neighbouring instructions.
 pub fn instructions(run: &Run, top: usize) -> Vec<Pair> {
+    weighted_instructions(&Weights::by_size(run), top)
+}
+
+pub fn weighted_instructions(weights: &Weights, top: usize) -> Vec<Pair> {
+    let run = weights.run;
     let families = run.family_of_members();
     let mut pairs = Vec::new();
     for first in run.opcodes().iter().filter(|first| falls_through(&first.name().text)) {
@@ -33,11 +39,16 @@ pub fn instructions(run: &Run, top: usize) -> Vec<Pair> {
             }
         }
     }
-    ranked(run, Table::Opcode, pairs, top)
+    ranked(weights, Table::Opcode, pairs, top)
 }
 
 /// The `top` most frequent pairs of neighbouring uops.
 pub fn uops(run: &Run, top: usize) -> Vec<Pair> {
+    weighted_uops(&Weights::by_size(run), top)
+}
+
+pub fn weighted_uops(weights: &Weights, top: usize) -> Vec<Pair> {
+    let run = weights.run;
     let mut pairs = Vec::new();
     for (first, second, count) in run.instructions(Table::UopPairs).pairs() {
         let (first, second) = (&*first.text, &*second.text);
@@ -45,10 +56,20 @@ pub fn uops(run: &Run, top: usize) -> Vec<Pair> {
             pairs.push((first, second, count));
         }
     }
-    ranked(run, Table::UopPairs, pairs, top)
+    ranked(weights, Table::UopPairs, pairs, top)
 }
 
-fn ranked(run: &Run, table: Table, mut pairs: Vec<(&str, &str, u128)>, top: usize) -> Vec<Pair> {
+fn ranked(weights: &Weights, table: Table, mut pairs: Vec<(&str, &str, u128)>, top: usize) -> Vec<Pair> {
+    let run = weights.run;
+    if weights.are_equal() {
+        let mut sums = HashMap::<(&str, &str), u128>::default();
+        for (at, benchmark) in run.parts().iter().enumerate() {
+            for (first, second, count) in benchmark.instructions(table).pairs() {
+                *sums.entry((&first.text, &second.text)).or_default() += weights.weigh(at, count);
+            }
+        }
+        pairs.iter_mut().for_each(|(first, second, count)| *count = sums.get(&(*first, *second)).copied().unwrap_or(0));
+    }
     pairs.sort_by_key(|&(first, second, count)| (std::cmp::Reverse(count), first, second));
     pairs.truncate(top);
 
@@ -56,18 +77,18 @@ fn ranked(run: &Run, table: Table, mut pairs: Vec<(&str, &str, u128)>, top: usiz
     for (first, second, _) in &pairs {
         amounts.entry(first).or_default().insert(second, Vec::new());
     }
-    for benchmark in &run.benchmarks {
+    for (at, benchmark) in run.benchmarks.iter().enumerate() {
         for (first, seconds) in &mut amounts {
             for (second, count) in benchmark.instructions(table).get(first).into_iter().flat_map(|one| one.successors())
             {
                 if let Some(amounts) = seconds.get_mut(&*second.text) {
-                    amounts.push((&benchmark.name, count as f64));
+                    amounts.push((&benchmark.name, weights.weigh(at, count) as f64));
                 }
             }
         }
     }
 
-    let total = if table == Table::Opcode { run.opcodes().total() } else { run.uops().total() };
+    let total = weights.total(|run| if table == Table::Opcode { run.opcodes().total() } else { run.uops().total() });
     let rows = pairs.into_iter().map(|(first, second, executions)| Pair {
         first: first.to_owned(),
         second: second.to_owned(),

@@ -60,11 +60,11 @@ impl<'a> Matchup<'a> {
         let common = |name| self.lineup.renames.common_name(name);
         let all = self.runs().into_iter().flat_map(|run| &run.families).map(|(name, _)| common(name));
         let comparable: BTreeSet<&str> = all.filter(|name| self.lineup.can_compare_family(name)).collect();
-        let with_general = |name| {
+        let has_general = |name: &str| {
             let sides = self.runs().map(|run| run.families.iter().any(|(own, has)| *has && **own == *name));
-            (name, if self.lineup.spans_versions() { sides == [true; 2] } else { sides.contains(&true) })
+            if self.lineup.spans_versions() { sides == [true; 2] } else { sides.contains(&true) }
         };
-        comparable.into_iter().map(|name: &str| with_general(name)).collect()
+        comparable.into_iter().map(|name| (name, has_general(name))).collect()
     }
 
     /// Whether base and head each have the counters of a plain metric.

@@ -26,7 +26,7 @@ pub use input_names::shortest_ends;
 pub use lineup::Lineup;
 pub use matchup::{Change, Matchup};
 pub use movers::{Group, Mover};
-pub use neighbours::{Difference, Spoils};
+pub use neighbours::Difference;
 pub use readings::Readings;
 pub use summary::{Presence, RunSummary};
 pub type Outline = RunSummary;

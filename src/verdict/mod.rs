@@ -11,7 +11,7 @@ mod limit;
 mod outcome;
 
 pub use allowance::{Allowance, MISSING};
-pub use checks::{DefaultRule, Thresholds};
+pub use checks::Thresholds;
 pub use gate::{Gate, Wanted};
 pub use judge::Scope;
 pub use limit::Limit;

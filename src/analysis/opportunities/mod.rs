@@ -8,13 +8,17 @@ mod view;
 use serde::Serialize;
 
 use super::pairs::{self, Pair};
+use super::weights::Weights;
 use crate::compare::contribution::{Contribution, contributions, fraction};
 use crate::key::Kind;
 use crate::run::Run;
+use unspecialized::weighted_unspecialized;
 pub use unspecialized::{Opportunity, of_family, unspecialized};
 
 pub const METHOD: &str =
     "Executions are an estimate: the interpreter counts failed attempts, not the executions behind them.";
+
+const EQUAL_WEIGHTS: &str = "Benchmarks weigh equally: the counts of each are scaled to their mean size.";
 
 #[derive(Serialize)]
 pub struct Miss {
@@ -39,18 +43,19 @@ pub struct Opportunities {
 
 impl Opportunities {
     /// The first `rows` of each table.
-    pub fn top(run: &Run, rows: usize) -> Self {
-        let (mut opportunities, mut misses) = (unspecialized(run), misses(run));
+    pub fn top(weights: &Weights, rows: usize) -> Self {
+        let run = weights.run;
+        let (mut opportunities, mut misses) = (weighted_unspecialized(weights), weighted_misses(weights));
         opportunities.truncate(rows);
         misses.truncate(rows);
         Self {
             input: run.name.clone(),
             method: METHOD,
-            caveats: caveats(run),
+            caveats: caveats(run).into_iter().chain(weights.are_equal().then(|| EQUAL_WEIGHTS.to_owned())).collect(),
             opportunities,
             misses,
-            pairs: pairs::instructions(run, rows),
-            uop_pairs: pairs::uops(run, rows),
+            pairs: pairs::weighted_instructions(weights, rows),
+            uop_pairs: pairs::weighted_uops(weights, rows),
         }
     }
 }
@@ -67,22 +72,29 @@ pub fn caveats(run: &Run) -> Vec<String> {
 
 /// Each benchmark's part of an amount. Nothing for an input without benchmarks.
 pub fn by_benchmark(run: &Run, amount: impl Fn(&Run) -> u128) -> Vec<Contribution> {
-    contributions(run.benchmarks.iter().map(|benchmark| (&*benchmark.name, amount(benchmark) as f64)))
+    contributions(Weights::by_size(run).each(amount))
 }
 
 /// The specialized instructions that miss, those with the most misses first.
 pub fn misses(run: &Run) -> Vec<Miss> {
-    let (families, instructions) = (run.family_of_members(), run.opcodes().total() as f64);
+    weighted_misses(&Weights::by_size(run))
+}
+
+fn weighted_misses(weights: &Weights) -> Vec<Miss> {
+    let run = weights.run;
+    let (families, instructions) = (run.family_of_members(), weights.total(|run| run.opcodes().total()) as f64);
     let mut rows = Vec::new();
     for opcode in run.opcodes().iter().filter(|opcode| opcode.own_misses() > 0) {
-        let (name, misses) = (&*opcode.name().text, opcode.own_misses());
+        let name = &*opcode.name().text;
+        let [misses, executions] =
+            [Kind::Miss, Kind::Executions].map(|kind| weights.total(|run| run.opcodes().count(name, kind)));
         rows.push(Miss {
             family: families.get(name).copied().unwrap_or(name).to_owned(),
             instruction: name.to_owned(),
             misses,
-            miss_ratio: fraction(misses as f64, opcode.count(Kind::Executions) as f64),
+            miss_ratio: fraction(misses as f64, executions as f64),
             share_of_instructions: fraction(misses as f64, instructions),
-            benchmarks: by_benchmark(run, |benchmark| benchmark.opcodes().count(name, Kind::Miss)),
+            benchmarks: contributions(weights.each(|benchmark| benchmark.opcodes().count(name, Kind::Miss))),
         });
     }
     rows.sort_by(|one, other| other.misses.cmp(&one.misses).then(one.instruction.cmp(&other.instruction)));

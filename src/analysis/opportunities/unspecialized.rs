@@ -4,6 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::backoff::{self, FamilyCounts, Portion};
+use crate::analysis::weights::Weights;
 use crate::compare::contribution::{Contribution, contributions, fraction};
 use crate::key::Kind;
 use crate::run::Run;
@@ -70,13 +71,18 @@ pub struct Opportunity {
 
 /// Those with the most executions first.
 pub fn unspecialized(run: &Run) -> Vec<Opportunity> {
+    weighted_unspecialized(&Weights::by_size(run))
+}
+
+pub fn weighted_unspecialized(weights: &Weights) -> Vec<Opportunity> {
+    let run = weights.run;
     let mut families: IndexSet<&str> = run.specializable_names().into_iter().chain(COULD_BE_SPECIALIZED).collect();
     for opcode in run.opcodes().iter() {
         if opcode.count(Kind::Deferred) > 0 || opcode.failure_kinds().next().is_some() {
             families.insert(&opcode.name().text);
         }
     }
-    let mut rows = rows_of(run, families);
+    let mut rows = rows_of(weights, families);
     rows.retain(|row| row.executions > 0);
     ranked(rows)
 }
@@ -84,28 +90,32 @@ pub fn unspecialized(run: &Run) -> Vec<Opportunity> {
 /// The same rows for one family, and those of its kinds that stand for no executions.
 pub fn of_family(run: &Run, family: &str) -> Vec<Opportunity> {
     let is_candidate = COULD_BE_SPECIALIZED.contains(&family) || run.specializable_names().contains(&family);
-    let mut rows = rows_of(run, [family]);
+    let mut rows = rows_of(&Weights::by_size(run), [family]);
     rows.retain(|row| row.kind_number.is_some() || row.executions > 0 && (is_candidate || row.kind != NO_FORM));
     ranked(rows)
 }
 
 /// Each benchmark is divided by itself, since a failure stands for far more in one than in another.
-fn rows_of<'a>(run: &Run, families: impl IntoIterator<Item = &'a str>) -> Vec<Opportunity> {
+fn rows_of<'a>(weights: &Weights, families: impl IntoIterator<Item = &'a str>) -> Vec<Opportunity> {
+    let run = weights.run;
     let with_forms: IndexSet<&str> = run.family_names().collect();
-    let instructions = run.opcodes().total() as f64;
+    let instructions = weights.total(|run| run.opcodes().total()) as f64;
     let mut rows = Vec::new();
     for family in families {
         let Some(head) = run.opcodes().get(family) else { continue };
         let records_nothing = !with_forms.contains(family) && head.failure_kinds().next().is_none();
         let mut by_kind = IndexMap::<Option<u32>, Vec<(&str, Portion)>>::new();
-        for part in run.parts() {
+        for (at, part) in run.parts().iter().enumerate() {
             let counts = counts_of(part, family);
             let portions = if records_nothing {
                 vec![Portion::exactly(counts.executions)]
             } else {
                 backoff::divide(&counts, run.version())
             };
-            for portion in portions {
+            for mut portion in portions {
+                for figure in [&mut portion.executions, &mut portion.at_least, &mut portion.at_most] {
+                    *figure = weights.weigh(at, *figure);
+                }
                 by_kind.entry(portion.kind).or_default().push((&part.name, portion));
             }
         }

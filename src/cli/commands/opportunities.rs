@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use super::rendered;
-use crate::analysis::opportunities::{self, Opportunities, Opportunity};
+use crate::analysis::opportunities::{Opportunities, Opportunity};
+use crate::analysis::weights::Weights;
 use crate::cli::args::Format;
 use crate::cli::context::Context;
 use crate::compare::contribution::leading;
-use crate::diagnostics::Result;
+use crate::diagnostics::{Error, Result};
 use crate::ingest::Detail;
 use crate::render::data::{self, Field};
 
@@ -24,24 +25,29 @@ pub struct Args {
     /// Rows to keep in each table [default: 20, and all for json and csv]
     #[arg(long, value_name = "N")]
     pub top: Option<usize>,
+    /// Weigh all benchmarks equally, so that a large one does not lead every table
+    #[arg(long)]
+    pub equal_weights: bool,
 }
 
-pub fn run(context: &mut Context, Args { input, top }: &Args) -> Result<()> {
+pub fn run(context: &mut Context, Args { input, top, equal_weights }: &Args) -> Result<()> {
     let format = context.format(&[Format::Table, Format::Markdown, Format::Json, Format::Csv])?;
     let options = context.options(Detail::Benchmarks)?;
     let run = context.load(input, &options)?.run;
     let rows =
         top.unwrap_or(if matches!(format, Format::Json | Format::Csv) { usize::MAX } else { OPPORTUNITIES_SHOWN });
+    if *equal_weights && run.benchmarks.is_empty() {
+        return Err(Error::in_file(&run.name, "--equal-weights needs a run that is split into benchmarks"));
+    }
+    let found = Opportunities::top(&if *equal_weights { Weights::equal(&run) } else { Weights::by_size(&run) }, rows);
     let text = match format {
-        Format::Json => data::json(&Opportunities::top(&run, rows)),
+        Format::Json => data::json(&found),
         Format::Csv => {
             // CSV has no place for them.
-            opportunities::caveats(&run).iter().for_each(|caveat| context.note(caveat));
-            let mut found = opportunities::unspecialized(&run);
-            found.truncate(rows);
-            csv(&found)
+            found.caveats.iter().for_each(|caveat| context.note(caveat));
+            csv(&found.opportunities)
         }
-        _ => rendered(&Opportunities::top(&run, rows).document(), format),
+        _ => rendered(&found.document(), format),
     };
     context.emit(text, None)
 }
