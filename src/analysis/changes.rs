@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::compare::contribution::leading;
 use crate::compare::{Caveat, Comparison, Group, Headline, Mover, shortest_ends};
 use crate::document::{Block, Cell, Column, Document, Row, SHOWS_AS_NONZERO, left, right, section, table};
-use crate::run::Run;
+use crate::run::{Run, is_default};
 use crate::verdict::Verdict;
 
 /// Fits a pull request comment, and a tall terminal.
@@ -23,6 +23,8 @@ pub struct Side {
     pub input: String,
     pub python: String,
     pub processes: Option<u128>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub skipped_dumps: u64,
 }
 
 #[derive(Serialize)]
@@ -44,6 +46,7 @@ impl Changes {
             input: name.to_owned(),
             python: run.version().to_string(),
             processes: run.processes(),
+            skipped_dumps: run.facts.skipped_dumps,
         };
         let benchmarks = if comparison.has_benchmarks() { comparison.pairs() } else { &[] };
         Self {

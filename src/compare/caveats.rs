@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::lineup::Lineup;
-use super::neighbours::Neighbours;
+use super::neighbours::{Difference, Neighbours};
 use super::processes::Uniformity;
 use super::summary::RunSummary;
 use crate::diagnostics::counted;
@@ -52,14 +52,17 @@ impl Lineup {
         for (run, summary) in self.summaries.iter().enumerate() {
             add(CaveatKind::Failures, run, failures(summary, &labels[run]), Vec::new());
             add(CaveatKind::Damaged, run, damage(summary, &labels[run]), Vec::new());
+            let shards = summary.missing_shards.as_ref().map(|shards| format!("{} lacks shard {shards}.", labels[run]));
+            add(CaveatKind::Benchmarks, run, shards.map(Cell::text), Vec::new());
             let Some(before) = run.checked_sub(1) else { continue };
             let neighbours = self.neighbours([before, run], [&labels[before], &labels[run]]);
             let reference = labels.get(self.reference).unwrap_or(&labels[0]);
             add(CaveatKind::Version, run, neighbours.version(), Vec::new());
             add(CaveatKind::Benchmarks, run, neighbours.benchmarks(), Vec::new());
             add(CaveatKind::Processes, run, neighbours.scaled_processes(reference), Vec::new());
-            // The caveat on odd processes below says more than the difference does.
-            for difference in neighbours.differences().into_iter().filter(|one| one.kind != CaveatKind::OddProcess) {
+            // Each run has its own caveats on these.
+            let is_news = |one: &Difference| !matches!(one.kind, CaveatKind::OddProcess | CaveatKind::Damaged);
+            for difference in neighbours.differences().into_iter().filter(is_news) {
                 add(difference.kind, run, Some(difference.message), difference.benchmarks);
             }
         }
@@ -103,8 +106,12 @@ fn failures(summary: &RunSummary, run: &str) -> Option<Cell> {
 }
 
 fn damage(summary: &RunSummary, run: &str) -> Option<Cell> {
-    let files = counted(summary.damaged_files, "damaged file");
-    (summary.damaged_files > 0).then(|| Cell::text(format!("Some counts are too low: {run} has {files}.")))
+    let (damaged, skipped) = (summary.damaged_files, summary.skipped_dumps);
+    let sentences = [
+        (damaged > 0).then(|| format!("Some counts are too low: {run} has {}.", counted(damaged, "damaged file"))),
+        (skipped > 0).then(|| format!("In {run}, {} left out.", counted(skipped, "damaged dump"))),
+    ];
+    sentences.into_iter().flatten().reduce(|one, other| format!("{one} {other}")).map(Cell::text)
 }
 
 fn misfit(_: &Lineup, summary: &RunSummary, runs: &str) -> Option<Cell> {

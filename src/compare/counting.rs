@@ -1,6 +1,4 @@
-//! How a run was counted: as `collect` recorded it, and as the counts themselves show.
-
-use std::collections::BTreeMap;
+//! What the counts themselves show of how a run was counted.
 
 use crate::key::Kind;
 use crate::run::Run;
@@ -14,26 +12,14 @@ pub const CLASSES_AT_START_UP: f32 = 20.0;
 /// Fewer misses do not show how they are counted, and hardly matter.
 const TELLING_MISSES: u128 = 1000;
 
-#[derive(Debug, Clone)]
-pub struct Counting {
-    pub settings: BTreeMap<String, String>,
-    /// `None` if there are too few misses to tell.
-    pub counts_misses_twice: Option<bool>,
-}
-
-impl Counting {
-    pub fn of(run: &Run) -> Self {
-        Self { settings: BTreeMap::new(), counts_misses_twice: counts_misses_twice(run) }
-    }
-}
-
 pub fn classes_per_process(run: &Run) -> f32 {
-    run.opcodes().count("LOAD_BUILD_CLASS", Kind::Executions) as f32 / run.processes().unwrap_or(1).max(1) as f32
+    run.opcodes().count("LOAD_BUILD_CLASS", Kind::Executions) as f32 / run.repeats().unwrap_or(1).max(1) as f32
 }
 
 /// After a miss, a tail-calling build (3.14 and later) enters the generic instruction at its top, where executions
 /// are counted. Every miss then also shows as a pair of the specialized form and the generic one.
-fn counts_misses_twice(run: &Run) -> Option<bool> {
+/// `None` if there are too few misses to tell.
+pub fn counts_misses_twice(run: &Run) -> Option<bool> {
     let (mut misses, mut repeated) = (0, 0);
     for (opcode, _) in run.opcodes().executed().filter(|(opcode, _)| opcode.is_specialized()) {
         if let own @ 1.. = opcode.count(Kind::Miss) {

@@ -1,10 +1,13 @@
 //! The ways in which two runs were not made alike, and what each makes incomparable.
 
+use indexmap::IndexMap;
+
 use super::caveats::{CaveatKind, listing, with_detail};
 use super::counting::{CLASSES_AT_START_UP, START_UP, VALUES};
 use super::lineup::Lineup;
-use super::summary::{BenchmarkSummary, Loops, RunSummary};
+use super::summary::{BenchmarkSummary, RunSummary};
 use crate::document::Cell;
+use crate::run::TOTAL;
 
 /// Totals whose process counts differ by no more than this percentage still compare: a suite varies by a few dumps.
 const PROCESS_TOLERANCE: u128 = 1;
@@ -79,7 +82,7 @@ impl Neighbours<'_> {
         // Either of those changes the work of an average process, with the same loops.
         let inferred_loops = if start_up.is_none() && processes.is_none() { self.inferred_loops() } else { None };
         let builds = [self.tier2(), start_up, self.tail_calls(), self.suite()];
-        let work = [processes, self.recorded_loops(), inferred_loops, self.odd_process()];
+        let work = [processes, self.recorded_loops(), inferred_loops, self.odd_process(), self.lost_work()];
         builds.into_iter().flatten().chain(self.settings()).chain(work.into_iter().flatten()).collect()
     }
 
@@ -103,7 +106,7 @@ impl Neighbours<'_> {
     /// Where the runs do not say: one side defines more classes in every benchmark, and the other has a benchmark
     /// with too few for a start-up.
     fn start_up(&self) -> Option<Difference> {
-        if self.runs.iter().all(|run| run.counting.settings.contains_key(START_UP)) {
+        if self.shared().all(|(_, sides)| sides.iter().all(|side| side.settings.contains_key(START_UP))) {
             return None;
         }
         let classes = || self.shared().map(|(_, sides)| sides.map(|side| side.classes_per_process));
@@ -119,7 +122,7 @@ impl Neighbours<'_> {
     }
 
     fn tail_calls(&self) -> Option<Difference> {
-        let [before, after] = self.runs.map(|run| run.counting.counts_misses_twice);
+        let [before, after] = self.runs.map(|run| run.counts_misses_twice);
         let side = self.only([before?, after?])?;
         let message = format!(
             "Each miss counts again as a generic execution on one side only ({side}), as in a tail-calling build. \
@@ -128,19 +131,36 @@ impl Neighbours<'_> {
         Some(Difference::new(CaveatKind::Counting, Spoils::CountsAndRates, message))
     }
 
-    fn settings(&self) -> impl Iterator<Item = Difference> {
-        let ([before, after], [ours, theirs]) = (self.labels, self.runs.map(|run| &run.counting.settings));
-        ours.iter().filter_map(move |(name, one)| {
-            let other = theirs.get(name).filter(|other| *other != one)?;
+    fn settings(&self) -> Vec<Difference> {
+        let mut differing = IndexMap::<[&String; 3], Vec<&str>>::new();
+        for (benchmark, [earlier, later]) in self.shared() {
+            for (name, one) in self.runs[0].whole.settings.iter().chain(&earlier.settings) {
+                let other = later.settings.get(name).or_else(|| self.runs[1].whole.settings.get(name));
+                if let Some(other) = other.filter(|other| *other != one) {
+                    differing.entry([name, one, other]).or_default().push(benchmark);
+                }
+            }
+        }
+        let [before, after] = self.labels;
+        let difference = |([name, one, other], mut benchmarks): ([&String; 3], Vec<&str>)| {
             let spoils = match &**name {
                 START_UP => Spoils::CountsAndRates,
                 VALUES => Spoils::Counts,
                 _ => Spoils::Nothing,
             };
-            let message =
-                format!("The runs were counted in unlike ways: {name} is '{one}' in {before}, '{other}' in {after}.");
-            Some(Difference::new(CaveatKind::Counting, spoils, message).recorded())
-        })
+            benchmarks.dedup();
+            if benchmarks.len() == self.shared().count() {
+                benchmarks.clear();
+            }
+            let values = format!("{name} is '{one}' in {before} and '{other}' in {after}");
+            let names = listing(", for ", benchmarks.iter().map(|name| Cell::name(name)), "");
+            let parts =
+                [Cell::text(format!("The runs were counted in unlike ways: {values}"))].into_iter().chain(names);
+            let benchmarks = benchmarks.into_iter().map(str::to_owned).collect();
+            let message = Cell::phrase(parts.chain([Cell::text(".")]));
+            Difference { kind: CaveatKind::Counting, spoils, is_recorded: true, benchmarks, message }
+        };
+        differing.into_iter().map(difference).collect()
     }
 
     fn suite(&self) -> Option<Difference> {
@@ -170,11 +190,13 @@ impl Neighbours<'_> {
         let [before, after] = self.labels;
         let opening = format!("Loop counts differ from {before} to {after}, so only rates can be compared in: ");
         let closing = ". Collect with --loops-from to pin them.";
-        let difference = self.in_counts_of(CaveatKind::Loops, &opening, closing, |earlier, later| {
-            let Loops::Recorded(one, other) = earlier.loops_against(later) else { return None };
-            Some(format!("{one} to {other}"))
-        });
-        difference.map(Difference::recorded)
+        let [ours, theirs] = self.runs.map(|run| &run.loops);
+        let recorded = ours.iter().filter_map(|(name, one)| Some((&**name, *one, *theirs.get(name)?)));
+        let of_total = self.runs[0].whole.loops.zip(self.runs[1].whole.loops).filter(|_| !self.has_benchmarks);
+        let all = recorded.chain(of_total.map(|(one, other)| (TOTAL, one, other)));
+        let differing =
+            all.filter(|(_, one, other)| one != other).map(|(name, one, other)| (name, format!("{one} to {other}")));
+        self.in_counts(CaveatKind::Loops, &opening, closing, differing.collect()).map(Difference::recorded)
     }
 
     fn inferred_loops(&self) -> Option<Difference> {
@@ -182,7 +204,12 @@ impl Neighbours<'_> {
         let opening = format!("From {before} to {after}, all counts changed by about one factor in: ");
         let closing = ". The loop counts probably differ, and then only rates can be compared.";
         self.in_counts_of(CaveatKind::Loops, &opening, closing, |earlier, later| {
-            let Loops::Inferred(factor) = earlier.loops_against(later) else { return None };
+            let is_recorded = if self.has_benchmarks {
+                earlier.loops.is_some() && later.loops.is_some()
+            } else {
+                self.runs.iter().all(|run| run.whole.loops.is_some() || !run.loops.is_empty())
+            };
+            let factor = earlier.workload.common_factor(&later.workload).filter(|_| !is_recorded)?;
             Some(format!("×{factor:.2}"))
         })
     }
@@ -203,6 +230,13 @@ impl Neighbours<'_> {
         })
     }
 
+    fn lost_work(&self) -> Option<Difference> {
+        let opening = "Damaged dumps were left out that the others cannot stand in for, in: ";
+        self.in_counts_of(CaveatKind::Damaged, opening, ".", |earlier, later| {
+            [earlier, later].iter().rposition(|side| side.lacks_work).map(|side| self.labels[side].to_owned())
+        })
+    }
+
     /// A difference in the counts of those benchmarks for which `detail` has something to say.
     fn in_counts_of(
         &self,
@@ -213,6 +247,16 @@ impl Neighbours<'_> {
     ) -> Option<Difference> {
         let found: Vec<_> =
             self.shared().filter_map(|(name, [earlier, later])| Some((name, detail(earlier, later)?))).collect();
+        self.in_counts(kind, opening, closing, found)
+    }
+
+    fn in_counts(
+        &self,
+        kind: CaveatKind,
+        opening: &str,
+        closing: &str,
+        found: Vec<(&str, String)>,
+    ) -> Option<Difference> {
         let benchmarks = found.iter().filter(|_| self.has_benchmarks).map(|(name, _)| (*name).to_owned()).collect();
         let message = listing(opening, found.into_iter().map(|(name, detail)| with_detail(name, detail)), closing)?;
         Some(Difference { kind, spoils: Spoils::Counts, is_recorded: false, benchmarks, message })

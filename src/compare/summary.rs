@@ -1,8 +1,10 @@
 //! The little that a line-up needs to know of a run.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 
-use super::counting::{self, Counting};
+use super::counting;
 use super::processes::Uniformity;
 use super::workload::Workload;
 use crate::metrics::general_forms;
@@ -12,10 +14,14 @@ use crate::version::Version;
 #[derive(Debug, Clone)]
 pub struct RunSummary {
     pub(super) version: Version,
-    pub(super) counting: Counting,
+    pub(super) counts_misses_twice: Option<bool>,
     /// bench_runner's `benchmark_hash`, which changes with the suite.
     pub(super) suite: Option<String>,
     pub(super) damaged_files: u64,
+    pub(super) skipped_dumps: u64,
+    pub(super) missing_shards: Option<String>,
+    /// Of each benchmark, also in a run that kept only its total.
+    pub(super) loops: BTreeMap<Box<str>, u64>,
     pub(super) fits_tables: bool,
     pub(super) failed_benchmarks: Vec<String>,
     /// The instructions that have specialized forms, each with whether one of those is a `*_GENERAL` form.
@@ -35,9 +41,13 @@ pub(super) struct BenchmarkSummary {
     pub uniformity: Uniformity,
     pub runs_tier2: bool,
     pub classes_per_process: f32,
+    /// How it was counted, as `collect` recorded that.
+    pub settings: BTreeMap<String, String>,
+    /// Whether dumps were left out that scaling cannot make up for: part of a suite, or of a launch.
+    pub lacks_work: bool,
     is_idle: bool,
-    loops: Option<u64>,
-    workload: Workload,
+    pub loops: Option<u64>,
+    pub workload: Workload,
 }
 
 /// What became of a benchmark in one run.
@@ -51,26 +61,20 @@ pub enum Presence {
     Idle,
 }
 
-/// How the work of one process differs between two runs of a benchmark.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Loops {
-    Same,
-    Recorded(u64, u64),
-    /// All counts changed by about this factor.
-    Inferred(f64),
-}
-
 impl RunSummary {
     pub fn of(run: &Run) -> Self {
         let family = |name: &str| (name.into(), general_forms(name, run).next().is_some());
         let benchmark = |one: &Run| (one.name.as_str().into(), BenchmarkSummary::of(one, true));
         Self {
             version: run.version(),
-            counting: Counting::of(run),
-            suite: run.metadata.as_ref().and_then(|metadata| metadata["benchmark_hash"].as_str()).map(str::to_owned),
-            damaged_files: run.damaged_files,
+            counts_misses_twice: counting::counts_misses_twice(run),
+            suite: run.facts.metadata.text("benchmark_hash").map(str::to_owned),
+            damaged_files: run.facts.damaged_files,
+            skipped_dumps: run.facts.skipped_dumps,
+            missing_shards: run.facts.missing_shards(),
+            loops: run.benchmark_loops().into_iter().map(|(name, loops)| (name.into(), loops)).collect(),
             fits_tables: run.misfits().is_empty(),
-            failed_benchmarks: run.failures.iter().map(|failure| failure.benchmark.clone()).collect(),
+            failed_benchmarks: run.facts.failures.iter().map(|failure| failure.benchmark.clone()).collect(),
             families: run.family_names().map(family).collect(),
             specializable: run.specializable_names().into_iter().map(Box::from).collect(),
             whole: BenchmarkSummary::of(run, false),
@@ -80,6 +84,10 @@ impl RunSummary {
 
     pub fn is_damaged(&self) -> bool {
         self.damaged_files > 0
+    }
+
+    pub fn skipped_dumps(&self) -> u64 {
+        self.skipped_dumps
     }
 
     pub fn runs_tier2(&self) -> bool {
@@ -111,25 +119,19 @@ impl BenchmarkSummary {
     fn of(run: &Run, is_benchmark: bool) -> Self {
         let (workload, runs_tier2) = (Workload::of(run), run.runs_tier2());
         Self {
-            processes: run.processes().and_then(|processes| processes.try_into().ok()).filter(|count| *count > 0),
+            processes: run.repeats().and_then(|processes| processes.try_into().ok()).filter(|count| *count > 0),
             uniformity: Uniformity::of(run, is_benchmark),
             runs_tier2,
             classes_per_process: counting::classes_per_process(run),
+            settings: if is_benchmark { run.facts.counting.clone() } else { run.facts_of_total().counting },
+            lacks_work: run.facts.skipped_dumps > 0 && (!is_benchmark || run.facts.child_dumps > 0),
             is_idle: workload.is_empty(),
-            loops: run.loops,
+            loops: run.facts.loops,
             workload,
         }
     }
 
     pub fn differing_processes(&self, later: &Self) -> Option<(u64, u64)> {
         self.processes.zip(later.processes).filter(|(before, after)| before != after)
-    }
-
-    pub fn loops_against(&self, later: &Self) -> Loops {
-        match (self.loops, later.loops) {
-            (Some(before), Some(after)) if before == after => Loops::Same,
-            (Some(before), Some(after)) => Loops::Recorded(before, after),
-            _ => self.workload.common_factor(&later.workload).map_or(Loops::Same, Loops::Inferred),
-        }
     }
 }

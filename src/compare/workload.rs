@@ -20,7 +20,7 @@ impl Workload {
         for (instruction, executions) in run.opcodes().executed().chain(run.uops().executed()) {
             buckets[bucket(instruction.family_name())] += executions;
         }
-        let processes = run.processes().unwrap_or(1).max(1) as f64;
+        let processes = run.repeats().unwrap_or(1).max(1) as f64;
         Self(buckets.map(|executions| (executions as f64 / processes) as f32))
     }
 

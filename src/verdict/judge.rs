@@ -8,7 +8,7 @@ use super::gate::{Gate, Wanted};
 use super::outcome::{Failure, Findings, Remark};
 use crate::compare::contribution::{contributions, leading};
 use crate::compare::{CaveatKind, Difference, Matchup, Presence};
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Result, counted};
 use crate::document::Cell;
 use crate::metrics::Metric;
 use crate::run::TOTAL;
@@ -89,6 +89,10 @@ impl Judge<'_> {
     fn are_runs_sound(&mut self) -> bool {
         let mut are_sound = true;
         for (run, side) in self.matchup.runs().into_iter().zip(&self.matchup.labels) {
+            if let skipped @ 1.. = run.skipped_dumps() {
+                self.findings
+                    .note(Cell::text(format!("Judged without {} of {side}.", counted(skipped, "damaged dump"))));
+            }
             let cause = if run.is_damaged() {
                 format!("Some counts are too low, as {side} was summed from damaged files. Collect it again.")
             } else if run.presence(None) == Presence::Idle {
@@ -244,8 +248,8 @@ impl Judge<'_> {
                         "Rules on counts cannot be trusted then: collect both with the same loops (--loops-from), or \
                          check rates alone with --allow instructions,allocations,gc."
                     }
-                    CaveatKind::Processes => {
-                        "Rules on counts cannot be trusted then: split both into benchmarks, or check rates alone with \
+                    CaveatKind::Processes | CaveatKind::Damaged => {
+                        "Rules on counts cannot be trusted then: use whole runs that are split into benchmarks, or check rates alone with \
                          --allow instructions,allocations,gc."
                     }
                     _ => "Count both alike, or judge them as they are with --allow counting.",

@@ -7,6 +7,7 @@ use crate::analysis::opportunities::{Opportunities, Opportunity};
 use crate::analysis::weights::Weights;
 use crate::cli::args::Format;
 use crate::cli::context::Context;
+use crate::cli::incomplete;
 use crate::compare::contribution::leading;
 use crate::diagnostics::{Error, Result};
 use crate::ingest::Detail;
@@ -41,13 +42,13 @@ pub fn run(context: &mut Context, Args { input, top, equal_weights }: &Args) -> 
     }
     let found = Opportunities::top(&if *equal_weights { Weights::equal(&run) } else { Weights::by_size(&run) }, rows);
     let text = match format {
-        Format::Json => data::json(&found),
+        Format::Json => data::json(&incomplete::object(&found, &run)),
         Format::Csv => {
             // CSV has no place for them.
             found.caveats.iter().for_each(|caveat| context.note(caveat));
-            csv(&found.opportunities)
+            incomplete::csv(csv(&found.opportunities), &run)
         }
-        _ => rendered(&found.document(), format),
+        _ => rendered(&incomplete::document(found.document(), &run), format),
     };
     context.emit(text, None)
 }
