@@ -26,11 +26,12 @@ pub struct Sum {
 impl Sum {
     /// A shard without benchmarks may be known to be one `benchmark`. Saved JSON may not say which dumps it holds.
     pub fn add(&mut self, mut shard: Run, benchmark: Option<String>, was_saved: bool) -> Result<()> {
+        let takes_labels = self.takes_labels_of(&shard)?;
         self.overlaps.add(&shard, benchmark.as_deref(), was_saved)?;
         let position = self.shards.len();
         self.shards.push((shard.name.clone(), shard.facts.take_run_facts()));
         let benchmarks = std::mem::take(&mut shard.benchmarks);
-        if self.takes_labels_of(&shard)? {
+        if takes_labels {
             self.labelled = Some(shard.clone());
         }
         if shard.is_empty() {

@@ -153,7 +153,7 @@ fn a_sound_archive_that_cannot_be_read_is_not_called_corrupt() {
             "{}",
             alone.stderr
         );
-        warned(&[&scratch.path("run")], &["warning", "archive: unreadable", cause]);
+        refused(&[&scratch.path("run")], &["archive: unreadable", cause]);
     }
 }
 
@@ -168,7 +168,7 @@ fn an_unrelated_compressed_file_is_skipped_and_no_name_hides_an_archive() {
 #[test]
 fn damage_inside_an_archive_names_the_member() {
     let scratch = Scratch::new();
-    warned(
+    refused(
         &[&scratch.write("run.tar", tar(&files(data("mishaps/3.12-disk-full"))))],
         &["run.tar!/cut-mid-key.txt: cut off", "run.tar!/empty.txt: empty"],
     );

@@ -76,15 +76,13 @@ fn a_large_file_is_summed_exactly_and_its_bad_lines_are_placed() {
     let (first_line, rest) = one.split_once('\n').unwrap();
     let large =
         scratch.write("large.txt", format!("{}{first_line}\noops\n{rest}{}", one.repeat(1500), one.repeat(499)));
+    let whole = scratch.write("whole.txt", one.repeat(2000));
     let single = counters(&json(&[&data("mishaps/3.12-plain.txt")]));
     let expected: Vec<_> =
         single.into_iter().map(|(key, sum)| if key == "__nfiles__" { (key, 1) } else { (key, 2000 * sum) }).collect();
     for io in ["auto", "mmap", "read"] {
-        let saved = warned(
-            &[&large, "--io", io, "--format", "json"],
-            &[&format!("large.txt:{}: skipped a bad line: 'oops'", 1500 * one.lines().count() + 2)],
-        );
-        assert_eq!(counters(&serde_json::from_str(&saved).unwrap()), expected);
+        refused(&[&large, "--io", io], &[&format!("large.txt:{}: has a bad line: 'oops'", 1500 * one.lines().count() + 2)]);
+        assert_eq!(counters(&json(&[&whole, "--io", io])), expected);
     }
 }
 

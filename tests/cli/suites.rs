@@ -47,7 +47,8 @@ fn a_saved_suite_is_a_suite_and_its_total_counts_once() {
     same(&["opportunities", "--format", "csv"]);
 
     std::fs::remove_file(scratch.path("out/bm-3.14.0a1+,x%2dy-pystats-nbody.json")).unwrap();
-    assert_eq!(html_row(&warned(&[&out], &["not the sum"]), "Number of data files")[1], "6");
+    refused(&[&out], &["not the sum"]);
+    assert_eq!(html_row(&warned(&[&out, "--skip-damaged"], &["not the sum"]), "Number of data files")[1], "6");
     clean(&["suite", &input, "--out-dir", &out]);
     refused(&[&out], &["several runs"]);
 }
