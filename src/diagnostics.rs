@@ -38,6 +38,12 @@ impl Error {
         Self { kind: ErrorKind::Damaged, diagnostics, ..self }
     }
 
+    /// The same, with `rewrite` applied to all its text.
+    pub(crate) fn reworded(self, rewrite: impl Fn(&str) -> String) -> Self {
+        let diagnostics = self.diagnostics.into_iter().map(|diagnostic| diagnostic.reworded(&rewrite)).collect();
+        Self { kind: self.kind, message: rewrite(&self.message), diagnostics }
+    }
+
     /// What kind of trouble this is.
     pub fn kind(&self) -> ErrorKind {
         self.kind

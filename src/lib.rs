@@ -32,6 +32,7 @@ mod ingest;
 mod key;
 mod layout;
 mod limits;
+mod measurements;
 mod metrics;
 mod number;
 mod origin;

@@ -27,6 +27,10 @@ pub const BENCHMARKS: usize = 20_000;
 /// Folders with dumps, where benchmarks are wanted. A benchmark may have one in each shard.
 pub const FOLDERS: usize = 100_000;
 
+pub fn check_text_file(bytes: usize) -> Result<(), String> {
+    if bytes > TEXT_FILE_BYTES { Err(format!("past the limit of {} MiB", TEXT_FILE_BYTES >> 20)) } else { Ok(()) }
+}
+
 pub fn check_benchmarks(count: usize) -> Result<(), String> {
     if count > BENCHMARKS { Err(format!("past the limit of {BENCHMARKS} benchmarks")) } else { Ok(()) }
 }

@@ -1,4 +1,4 @@
-//! Division and formatting that give the same digits as Python's.
+//! Arithmetic and formatting that give the same digits as Python's.
 
 /// Python's `int / int`: the exact quotient, rounded once. `denominator` is not zero.
 pub fn divide(numerator: i128, denominator: u128) -> f64 {
@@ -15,6 +15,13 @@ pub fn divide(numerator: i128, denominator: u128) -> f64 {
         (quotient, exponent) = (quotient << 1 | u128::from(bit), exponent - 1);
     }
     ((quotient | u128::from(remainder != 0)) as f64 * 2f64.powi(exponent)).copysign(numerator as f64)
+}
+
+/// Of at least one value.
+pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }
 
 /// Appends digits, with commas between thousands if `grouped`.

@@ -1,6 +1,5 @@
 //! What all commands share: reading inputs as the flags say, and writing results without harming them.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -10,7 +9,7 @@ use super::{console, output};
 use crate::api::Reader;
 use crate::diagnostics::{Diagnostic, Error, Result, Topic};
 use crate::ingest::{self, Detail, Loaded, ReadOptions};
-use crate::source::sniff::{self, Content};
+use crate::layout::steps::Holds;
 use crate::source::{self, Io};
 
 pub struct Context<'a> {
@@ -153,17 +152,11 @@ impl<'a> Context<'a> {
     pub fn is_input(&self, path: &Path) -> bool {
         let Some(path) = path.canonicalize().ok().filter(|path| path.is_file()) else { return false };
         self.inputs.iter().filter(|(input, _)| path.starts_with(input)).any(|(input, reads_json)| {
-            let head =
-                File::open(&path).and_then(|mut file| source::read_up_to(&mut file, 1 << 20)).unwrap_or_default();
-            *input == path
-                || crate::series::is_measurement(&path)
-                || match sniff::sniff(&head) {
-                    Content::Json => *reads_json && memchr::memmem::find(&head, b"].specializable\"").is_some(),
-                    Content::Text => {
-                        sniff::opens_like_dump(&head) || memchr::memmem::find(&head, b"].specializable : ").is_some()
-                    }
-                    _ => true,
-                }
+            match ingest::holds(&path) {
+                _ if *input == path => true,
+                Holds::SavedRun => *reads_json,
+                holds => holds != Holds::Nothing,
+            }
         })
     }
 

@@ -27,6 +27,7 @@ pub enum CaveatKind {
     Damaged,
     Tables,
     Spread,
+    Machine,
 }
 
 #[derive(Debug, Clone, Serialize)]

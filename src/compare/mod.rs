@@ -17,6 +17,7 @@ mod neighbours;
 mod processes;
 mod readings;
 mod summary;
+mod times;
 mod workload;
 
 pub use caveats::{Caveat, CaveatKind};
@@ -29,4 +30,4 @@ pub use movers::{Group, Mover};
 pub use neighbours::Difference;
 pub use readings::Readings;
 pub use summary::{Presence, RunSummary};
-pub type Outline = RunSummary;
+pub use times::{Timed, Times};

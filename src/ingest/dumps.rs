@@ -85,7 +85,7 @@ pub fn sum(name: &str, visited: Visited<Worker>, left_out: &LeftOut, options: &R
         }
     }
     let run = Run::from_parts(name, labels, keys, total, benchmarks);
-    Ok(Loaded { run, diagnostics, was_saved: false, benchmark, damaged: checked.damaged })
+    Ok(Loaded { benchmark, damaged: checked.damaged, ..Loaded::new(run, diagnostics) })
 }
 
 /// Judges each file that was read in pieces, as a whole.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::left_out::LeftOut;
 use super::loaded::Loaded;
 use super::options::{OnDamage, ReadOptions};
+use super::samples::{self, Sampler};
 use super::worker::Worker;
 use super::{dumps, saved_run};
 use crate::diagnostics::{Diagnostic, Error, Result, Severity, Topic, counted, first_few};
@@ -23,6 +24,7 @@ pub fn load_files(name: &str, files: &[PathBuf], options: &ReadOptions) -> Resul
 
 pub fn load_input(input: Input, name: &str, options: &ReadOptions) -> Result<Loaded> {
     let mut loaded = without_damage(input, name, options)?;
+    loaded.diagnostics.extend(loaded.samples.check(name, options.on_damage)?);
     if options.on_damage == OnDamage::Strict {
         loaded.require_no_doubt()?;
     }
@@ -44,13 +46,16 @@ fn without_damage(input: Input, name: &str, options: &ReadOptions) -> Result<Loa
     let mut source = Source::new(input, name, options.source());
     let (mut left_out, mut damage) = (Arc::new(LeftOut::default()), Vec::new());
     loop {
-        let visited = source.visit(|| Worker::new(options, left_out.clone()))?;
+        let visited = source.visit(|| Sampler::new(Worker::new(options, left_out.clone()), options.sampling))?;
+        let (visited, samples, skipped) = samples::separate(visited);
         let has_dumps = |worker: &Worker| worker.has_dumps() || !worker.manifests.is_empty();
         let mut loaded = if !left_out.files.is_empty() || visited.visitors.iter().any(has_dumps) {
             dumps::sum(name, visited, &left_out, options)?
         } else {
             saved_run::assemble(name, visited, options)?
         };
+        loaded.samples = samples;
+        loaded.diagnostics.extend(skipped.map(|note| Diagnostic::new(Severity::Note, name, note)));
         let found = Vec::from_iter(loaded.diagnostics.extract_if(.., |found| found.severity() == Severity::Damage));
         if loaded.damaged.is_empty() {
             loaded.diagnostics.append(&mut damage);

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use super::samples::Samples;
 use crate::diagnostics::{Diagnostic, Error, Result, counted, first_few};
 use crate::origin::Origin;
 use crate::run::Run;
 
 pub struct Loaded {
     pub run: Run,
+    pub samples: Samples,
     /// In a stable order.
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the counts came from saved JSON and not from dumps.
@@ -20,7 +22,7 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn new(run: Run, diagnostics: Vec<Diagnostic>) -> Self {
-        Self { run, diagnostics, was_saved: false, benchmark: None, damaged: Vec::new() }
+        Self { run, samples: Samples::default(), diagnostics, was_saved: false, benchmark: None, damaged: Vec::new() }
     }
 
     /// Refuses a run that lacks damaged dumps, or that an earlier release summed from some.

@@ -29,6 +29,15 @@ pub enum OnDamage {
     Strict,
 }
 
+/// Which of the measurement files beside the counts to read.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Sampling {
+    /// pyperf's.
+    pub timings: bool,
+    /// Those of all other tools.
+    pub measurements: bool,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
     pub io: Io,
@@ -37,6 +46,7 @@ pub struct ReadOptions {
     pub detail: Detail,
     pub labels: LabelChoice,
     pub on_damage: OnDamage,
+    pub sampling: Sampling,
     /// How many levels below the input the benchmarks' folders lie, if the user said.
     pub benchmark_depth: Option<usize>,
     /// An input without any counts gives an empty run, with whatever metadata it has, instead of an error.

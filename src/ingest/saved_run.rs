@@ -63,7 +63,7 @@ pub fn assemble(name: &str, visited: Visited<Worker>, options: &ReadOptions) -> 
     notes.forget_reports();
     let mut diagnostics: Vec<_> = notes.sentences().map(|note| Diagnostic::new(Severity::Note, name, note)).collect();
     diagnostics.extend(checked.diagnostics.into_iter().chain(mismatch));
-    Ok(Loaded { run, diagnostics, was_saved: true, benchmark, damaged: checked.damaged })
+    Ok(Loaded { was_saved: true, benchmark, damaged: checked.damaged, ..Loaded::new(run, diagnostics) })
 }
 
 /// For a benchmark's file that was given by itself.

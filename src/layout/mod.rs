@@ -4,5 +4,6 @@ pub mod benchmarks;
 mod dumps;
 pub mod names;
 pub mod saved_files;
+pub mod steps;
 
 pub use dumps::{ActionsLog, DumpName, Launch, actions_log};

@@ -76,10 +76,17 @@ pub fn is_unfinished_output(name: &[u8]) -> bool {
     name.starts_with(UNFINISHED.0.as_bytes()) && name.ends_with(UNFINISHED.1.as_bytes())
 }
 
-/// Whether this is a report or a plot, as lie beside saved runs, or bench_runner's timings.
+/// Whether this is a report or a plot, as lie beside saved runs.
 pub fn is_report(name: &[u8]) -> bool {
-    let is_timings = || name.starts_with(b"bm-") && name.ends_with(b".json") && !mentions_pystats(name);
-    [".md", ".html", ".svg", ".png"].iter().any(|extension| name.ends_with(extension.as_bytes())) || is_timings()
+    [".md", ".html", ".svg", ".png"].iter().any(|extension| name.ends_with(extension.as_bytes()))
+}
+
+/// Whether this is bench_runner's name for a run's timings, which has nothing after the hash.
+pub fn is_timings(name: &[u8]) -> bool {
+    let stem = without_compression(name).strip_suffix(b".json").map(String::from_utf8_lossy);
+    stem.is_some_and(|stem| {
+        stem.split('-').count() == 8 && BenchRunnerName::parse(&stem).is_some() && !stem.ends_with("pystats")
+    })
 }
 
 /// Whether `suite` or bench_runner wrote this report, so that it holds no dump and need not be opened.

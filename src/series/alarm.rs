@@ -20,8 +20,8 @@ impl Series {
                 // The other headline metrics often move the wrong way when work is saved.
                 Some(metric @ (Metric::Instructions | Metric::Allocations | Metric::HitRate(_))) => metric.worse(),
                 Some(_) => None,
-                None if track.metric.starts_with("productivity") => Some(Direction::Lower),
-                None => Some(Direction::Higher),
+                None if track.is_timing() => None,
+                None => track.quantity.and_then(super::repeats::worse),
             };
             let direction = if event.after > event.before { Direction::Higher } else { Direction::Lower };
             let is_newest = event.steps[1] + 1 == self.steps.len();
@@ -29,7 +29,7 @@ impl Series {
             let is_excused = event.is_harmless || flaky.contains(&*event.benchmark);
             is_newest && has_history && worse == Some(direction) && !is_excused
         };
-        self.events.iter().filter(is_alarm).collect()
+        self.events.iter().filter(is_alarm).chain(self.time_alarms(self.steps.len().saturating_sub(2))).collect()
     }
 
     /// The metrics of which neither more nor less is known to be worse.

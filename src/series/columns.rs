@@ -5,13 +5,16 @@ use serde::Serialize;
 
 use super::lines::{Line, Origin, Point, Track};
 use super::measure::{ALWAYS_READ, KeptRun, Measured};
-use super::places::Source;
-use super::repeats::Name;
+use super::repeats;
 use super::selection::Selection;
 use super::steps::Step;
-use crate::compare::{self, Lineup, Readings};
+use super::time::TimedLines;
+use crate::compare::{self, CaveatKind, Lineup, Readings};
+use crate::diagnostics::first_few;
+use crate::document::Cell;
 use crate::key::Key;
-use crate::metrics::Metric;
+use crate::layout::steps::Source;
+use crate::metrics::{HEADLINE, Metric};
 
 #[derive(Serialize)]
 pub struct Caveat {
@@ -57,16 +60,20 @@ pub fn line_up<'a>(measured: &mut [Measured<'a>], baseline: usize) -> IndexMap<&
 impl<'a> LinedUp<'a> {
     fn new(kept: Vec<(usize, KeptRun<'a>)>, baseline: usize) -> Self {
         let reference = kept.iter().position(|(step, _)| *step == baseline).unwrap_or(0);
-        let (mut outlines, mut runs, mut all_metrics) = (Vec::new(), Vec::new(), IndexSet::new());
-        for (step, KeptRun { source, metrics, outline, readings }) in kept {
+        let (mut summaries, mut runs, mut all_metrics) = (Vec::new(), Vec::new(), IndexSet::new());
+        for (step, KeptRun { source, metrics, summary, readings }) in kept {
             all_metrics.extend(metrics);
-            outlines.push(outline);
+            summaries.push(summary);
             runs.push(PlacedRun { step, source, readings });
         }
-        Self { lineup: Lineup::new(outlines, reference), runs, metrics: all_metrics }
+        Self { lineup: Lineup::new(summaries, reference), runs, metrics: all_metrics }
     }
 
-    fn points(&self, steps: &[Step], metric: &Metric, benchmark: Option<&str>) -> Vec<Point> {
+    pub fn has_benchmark(&self, name: &str) -> bool {
+        self.lineup.benchmarks().any(|benchmark| benchmark == name)
+    }
+
+    pub fn points(&self, steps: &[Step], metric: &Metric, benchmark: Option<&str>) -> Vec<Point> {
         let mut points: Vec<Point> = steps.iter().map(|step| Point::of(step.n, &[])).collect();
         let mut repeats = Vec::new();
         for (at, run) in self.runs.iter().enumerate() {
@@ -95,27 +102,27 @@ impl<'a> LinedUp<'a> {
 }
 
 impl Columns {
-    pub fn add_repeats(&mut self, steps: &[Step], measured: &mut [Measured], selection: &Selection) {
+    /// The lines of perf, GHC and pyperf. A script's name picks the times of its benchmarks too.
+    pub fn add_repeats(
+        &mut self,
+        steps: &[Step],
+        measured: &mut [Measured],
+        selection: &Selection,
+        timed: &TimedLines,
+    ) {
+        let runs = || measured.iter().flat_map(|step| &step.runs);
+        let ours = runs().flat_map(|run| &run.metrics).chain(runs().next().map_or(&[][..], |_| &HEADLINE));
+        let ours: IndexSet<String> = IndexSet::<&Metric>::from_iter(ours).into_iter().map(Metric::to_string).collect();
         let is_chosen = selection.variant_filter();
-        let mut points: IndexMap<Name, Vec<Point>> = IndexMap::new();
-        for (at, step) in measured.iter_mut().enumerate() {
-            for (name, repeats) in std::mem::take(&mut step.repeats) {
-                self.variants.insert(name.variant.clone());
-                if is_chosen(&name.variant) {
-                    let blank = || steps.iter().map(|step| Point::of(step.n, &[])).collect();
-                    points.entry(name).or_insert_with(blank)[at] = Point::of(steps[at].n, &repeats);
-                }
-            }
+        let mut all: Vec<_> = measured.iter_mut().map(|step| std::mem::take(&mut step.repeats)).collect();
+        for repeats in &mut all {
+            repeats.retain(|name, _| {
+                let names = [Some(&*name.variant), timed.script_of(&name.variant)].into_iter().flatten();
+                self.variants.extend(names.clone().map(str::to_owned));
+                names.into_iter().any(&is_chosen)
+            });
         }
-        // Labels that differ only in their middle, such as two nofib tests, are no repeats of each other.
-        let mut contexts: IndexMap<(String, String), usize> = IndexMap::new();
-        for name in points.keys() {
-            *contexts.entry((name.metric.clone(), name.variant.clone())).or_default() += 1;
-        }
-        for (Name { metric, variant, context }, points) in points {
-            let is_ambiguous = contexts[&(metric.clone(), variant.clone())] > 1 && !context.is_empty();
-            let variant = if is_ambiguous { format!("{variant}/{context}") } else { variant };
-            let line = Line { metric, variant, is_rate: false, points };
+        for line in repeats::lines(steps, all, |metric| ours.contains(metric)) {
             self.tracks.push(line.track(None));
             self.lines.push(line);
         }
@@ -137,8 +144,13 @@ impl Columns {
             }
             for metric in metrics {
                 let points = lined_up.points(steps, metric, benchmark);
-                let line =
-                    Line { metric: metric.to_string(), variant: name.clone(), is_rate: metric.is_rate(), points };
+                let line = Line {
+                    metric: metric.to_string(),
+                    variant: name.clone(),
+                    is_rate: metric.is_rate(),
+                    quantity: None,
+                    points,
+                };
                 if line.is_measured() && (benchmark.is_some() || !lineup.has_benchmarks()) {
                     let (variant, benchmark) = (variant.to_owned(), benchmark.map(str::to_owned));
                     self.tracks.push(line.track(Some(Origin { metric: metric.clone(), variant, benchmark })));
@@ -153,12 +165,31 @@ impl Columns {
         }
     }
 
-    /// By metric, in the order in which they were met, and then by variant.
+    /// Says what `--skip-damaged` left out, where no line-up of runs has said it.
+    pub fn add_omissions(&mut self, steps: &mut [Step], measured: &[Measured]) {
+        for (run, (step, measured)) in steps.iter_mut().zip(measured).enumerate() {
+            step.left_out = measured.left_out;
+            if !measured.omissions.is_empty() {
+                let message =
+                    format!("Left out of {} as damaged: {}.", step.label(), first_few(&measured.omissions, 5));
+                let caveat = compare::Caveat {
+                    kind: CaveatKind::Damaged,
+                    run,
+                    message: Cell::text(message),
+                    benchmarks: Default::default(),
+                };
+                self.caveats.push(Caveat { n: step.n, caveat });
+            }
+        }
+        self.caveats.sort_by_key(|caveat| caveat.n);
+    }
+
+    /// By metric, in the order in which they were met but with time last, and then by variant.
     pub fn sort(&mut self) {
+        self.lines.sort_by_key(Line::is_timing);
         let lines = self.lines.iter().map(|line| line.metric.clone());
         let metrics: IndexSet<String> = lines.collect();
         self.lines.sort_by_cached_key(|line| (metrics.get_index_of(&line.metric), line.variant.clone()));
         self.tracks.sort_by_cached_key(|track| (metrics.get_index_of(&track.metric), track.benchmark.clone()));
-        self.caveats.sort_by_key(|caveat| caveat.n);
     }
 }

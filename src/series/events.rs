@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::detect::{Detector, extremes};
+use super::detect::{Detector, Findings, Shift, extremes};
 use super::jumps::relative_change;
 use super::lines::Track;
 use super::steps::Step;
@@ -24,6 +24,13 @@ pub struct Event {
     pub change: Option<f64>,
     pub confirmed: bool,
     pub movers: Vec<Mover>,
+    /// What the benchmark's time did, as a fraction, if it was timed on both sides.
+    pub time_change: Option<f64>,
+    /// For a change in time with counts on both sides: whether those stayed as they were.
+    pub counts_flat: Option<bool>,
+    /// For a change in time: the position of the step that confirmed it.
+    #[serde(skip)]
+    pub(super) confirmed_at: Option<usize>,
     #[serde(skip)]
     pub is_rate: bool,
     /// The positions of its track, and of its two steps.
@@ -62,6 +69,31 @@ pub struct Unstable {
 }
 
 impl Event {
+    /// `at` is the position of `track`.
+    pub(super) fn new(steps: &[Step], at: usize, track: &Track, shift: &Shift) -> Self {
+        Self {
+            metric: track.metric.clone(),
+            benchmark: track.benchmark.clone(),
+            n: steps[shift.at].n,
+            commit: steps[shift.at].commit_or_name(),
+            previous_n: steps[shift.previous].n,
+            previous_commit: steps[shift.previous].commit_or_name(),
+            before: shift.before,
+            after: shift.after,
+            change: relative_change(shift.before, shift.after),
+            confirmed: shift.confirmed,
+            movers: Vec::new(),
+            time_change: None,
+            counts_flat: None,
+            confirmed_at: None,
+            is_rate: track.is_rate,
+            track: at,
+            steps: [shift.previous, shift.at],
+            is_harmless: false,
+            is_other_loops: false,
+        }
+    }
+
     /// As it is shown: points for a rate, and otherwise a share. What is new ranks as a doubling.
     pub(super) fn size(&self) -> f64 {
         if self.is_rate { (self.after - self.before).abs() } else { self.change.map_or(1.0, f64::abs) }
@@ -83,30 +115,14 @@ pub fn change_cell(before: f64, after: f64, is_rate: bool) -> Cell {
 
 pub fn find(steps: &[Step], tracks: &[Track], least_change: f64) -> (Vec<Event>, Vec<Unstable>) {
     let examine = |track: &Track| {
-        Detector { is_rate: track.is_rate, least_change, repeats: track.repeats }.examine(&track.values)
+        let detector = Detector { is_rate: track.is_rate, least_change, repeats: track.repeats };
+        if track.is_timing() { Findings::default() } else { detector.examine(&track.values) }
     };
     let all_findings: Vec<_> = tracks.par_iter().map(examine).collect();
     let (mut events, mut unstable) = (Vec::new(), Vec::new());
     for (at, (track, findings)) in tracks.iter().zip(all_findings).enumerate() {
         let Track { metric, benchmark, is_rate, .. } = track;
-        events.extend(findings.shifts.into_iter().map(|shift| Event {
-            metric: metric.clone(),
-            benchmark: benchmark.clone(),
-            n: steps[shift.at].n,
-            commit: steps[shift.at].commit_or_name(),
-            previous_n: steps[shift.previous].n,
-            previous_commit: steps[shift.previous].commit_or_name(),
-            before: shift.before,
-            after: shift.after,
-            change: relative_change(shift.before, shift.after),
-            confirmed: shift.confirmed,
-            movers: Vec::new(),
-            is_rate: *is_rate,
-            track: at,
-            steps: [shift.previous, shift.at],
-            is_harmless: false,
-            is_other_loops: false,
-        }));
+        events.extend(findings.shifts.iter().map(|shift| Event::new(steps, at, track, shift)));
         if findings.flips > 0 {
             let (least, greatest) = extremes(&track.values.iter().flatten().copied().collect::<Vec<_>>());
             let (metric, benchmark) = (metric.clone(), benchmark.clone());

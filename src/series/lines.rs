@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::detect::{Noise, extremes};
+use crate::measurements::{Quantity, pyperf};
 use crate::metrics::Metric;
 
 #[derive(Serialize)]
@@ -11,6 +12,9 @@ pub struct Line {
     pub variant: String,
     #[serde(skip)]
     pub is_rate: bool,
+    /// `None` for a metric of pystats runs.
+    #[serde(flatten)]
+    pub quantity: Option<Quantity>,
     /// One for each step.
     pub points: Vec<Point>,
 }
@@ -35,8 +39,22 @@ pub struct Track {
     /// One for each step.
     pub values: Vec<Option<f64>>,
     pub(super) repeats: Noise,
-    /// `None` for the measurements of GHC and perf.
+    /// `None` for the measurements of other tools, which have a quantity instead.
     pub origin: Option<Origin>,
+    pub quantity: Option<Quantity>,
+    /// For a time: the `benchmark` of the tracks of counts that it goes with, if there are any.
+    pub counted_as: Option<String>,
+}
+
+impl Track {
+    /// Whether it is one of pyperf's times, which [`super::time`] finds the changes of.
+    pub fn is_timing(&self) -> bool {
+        is_timing(&self.metric, self.quantity)
+    }
+}
+
+fn is_timing(metric: &str, quantity: Option<Quantity>) -> bool {
+    metric == pyperf::TIME && quantity.is_some_and(|quantity| quantity.tool == pyperf::TOOL)
 }
 
 /// Where in the pystats runs a track was read.
@@ -76,6 +94,10 @@ impl Line {
         self.points.iter().any(|point| point.samples > 0)
     }
 
+    pub fn is_timing(&self) -> bool {
+        is_timing(&self.metric, self.quantity)
+    }
+
     pub(super) fn divide_by(&mut self, baseline: usize) {
         let base = self.points[baseline].mean;
         for point in &mut self.points {
@@ -91,6 +113,8 @@ impl Line {
             values: self.points.iter().map(|point| point.mean).collect(),
             repeats: self.noise_of_repeats(),
             origin,
+            quantity: self.quantity,
+            counted_as: None,
         }
     }
 

@@ -1,51 +1,56 @@
 //! Reads one step, and keeps only the numbers that the series needs.
 
-use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
-
-use super::files::{self, Kind};
-use super::formats::Measurements;
-use super::places::{self, Place, Source};
-use super::repeats::{self, Name, Repeats};
+use super::repeats::{self, Name, Repeats, Values};
 use super::selection::{Matches, Selection};
-use super::steps::{Step, same_commit};
-use crate::compare::{Outline, Readings};
-use crate::diagnostics::{Diagnostic, Error, Result, Severity, counted, first_few};
-use crate::ingest::{self, Loaded, ReadOptions};
+use super::steps::Step;
+use super::time::Timings;
+use crate::compare::{Readings, RunSummary};
+use crate::diagnostics::{Diagnostic, Result, Severity, counted, first_few};
+use crate::ingest::{self, Loaded, ReadOptions, Samples, Sampling};
+use crate::layout::steps::{Place, Source, same_commit};
+use crate::measurements::pyperf;
 use crate::metrics::{self, Metric};
-use crate::source::{Unpacked, input_name, list_files};
+use crate::run::Run;
+use crate::source::{input_name, peek};
 
 /// Has a value wherever a run has the benchmark.
 pub const ALWAYS_READ: Metric = Metric::Instructions;
+/// Always read too, to tell whether a change in time had a change in counts beside it. Instructions come first.
+pub const WORK: [Metric; 4] = [ALWAYS_READ, Metric::Uops, Metric::Allocations, Metric::GcVisits];
 
 #[derive(Default)]
 pub struct Measured<'a> {
     pub repeats: Repeats,
     pub runs: Vec<KeptRun<'a>>,
+    pub timings: Timings<'a>,
     /// One for each run, and one for all the measurement files. None if the step recorded nothing.
     pub matches: Vec<Matches>,
     pub diagnostics: Vec<Diagnostic>,
     /// The metrics that may be misspelt, as this step lacks them, and a note for each.
     pub doubts: Vec<(Metric, String)>,
+    /// Whether damaged dumps or rows were left out.
     pub is_damaged: bool,
+    /// How many of them this reading left out, or a saved run says were.
+    pub left_out: u64,
+    /// What was left out of each damaged measurement file, and of a run of which nothing is left.
+    pub omissions: Vec<String>,
     commits: Vec<String>,
     date: Option<String>,
+    has_more_than_timings: bool,
 }
 
 /// What is left of a pystats run once its counters are dropped.
 pub struct KeptRun<'a> {
     pub source: &'a Source,
     pub metrics: Vec<Metric>,
-    pub outline: Outline,
+    pub summary: RunSummary,
     pub readings: Readings,
 }
 
 pub fn measure<'a>(place: &'a Place, selection: &Selection, options: &ReadOptions) -> Result<(Step, Measured<'a>)> {
     let mut measured = Measured::default();
     for source in &place.sources {
-        if !source.files.is_empty() || !measured.add_measurement_files(&source.path, &source.variant)? {
-            measured.add_run(source, selection, options)?;
-        }
+        measured.add_source(source, selection, options)?;
     }
     if !measured.repeats.is_empty() {
         let (chosen, matches) = repeats::choose(std::mem::take(&mut measured.repeats), &selection.metrics);
@@ -63,23 +68,8 @@ pub fn measure<'a>(place: &'a Place, selection: &Selection, options: &ReadOption
     let named_day = || place.sources.iter().find_map(|source| Some(source.day?.to_string()));
     let commit = measured.commits.first().cloned().or_else(named_commit);
     let date = measured.date.take().or_else(named_day);
-    Ok((Step { n: place.n, commit, subject: None, date, input }, measured))
-}
-
-/// The run at `source`, or the part of it that `files` hold.
-pub fn load(source: &Source, files: &[PathBuf], options: &ReadOptions) -> Result<Loaded> {
-    if files.is_empty() {
-        ingest::load(&source.path, options)
-    } else {
-        ingest::load_files(&source.path.display().to_string(), files, options)
-    }
-}
-
-/// Names the archive where the diagnostics name its temporary folder.
-pub fn in_users_terms(unpacked: &Unpacked, diagnostics: &mut [Diagnostic]) {
-    for diagnostic in diagnostics {
-        *diagnostic = diagnostic.clone().reworded(|text| unpacked.in_users_terms(text));
-    }
+    let has_only_timings = !measured.has_more_than_timings;
+    Ok((Step { n: place.n, commit, subject: None, date, input, left_out: 0, has_only_timings }, measured))
 }
 
 impl<'a> Measured<'a> {
@@ -87,103 +77,91 @@ impl<'a> Measured<'a> {
         self.matches.is_empty()
     }
 
-    /// Returns whether they are all that `root` holds. If not, it is a pystats run, or has one as well.
-    fn add_measurement_files(&mut self, root: &Path, variant: &str) -> Result<bool> {
-        let (paths, lost) = if root.is_dir() {
-            list_files(root)?
-        } else {
-            (Vec::from_iter(root.is_file().then(|| root.to_owned())), Vec::new())
-        };
-        let (mut has_measurements, mut has_dumps, mut others) = (false, false, Vec::new());
-        for path in &paths {
-            let below = path.strip_prefix(root).unwrap_or(path);
-            match files::read(path)? {
-                Kind::Measurements(measurements) => {
-                    let folders: Vec<_> = below.parent().into_iter().flatten().map(OsStr::to_string_lossy).collect();
-                    let variant = if folders.is_empty() { variant.to_owned() } else { folders.join("/") };
-                    self.add_measurements(path, measurements, &variant)?;
-                    has_measurements = true;
-                }
-                Kind::Dump => has_dumps = true,
-                Kind::Other => others.push(below.display()),
-            }
+    fn add_source(&mut self, source: &'a Source, selection: &Selection, options: &ReadOptions) -> Result<()> {
+        // Only the file itself may tell which commit's counts it goes with.
+        let is_needed_now = source.is_timings && source.commit.is_none() || !peek::can_be_read_again(&source.path);
+        let timings = wants_timings(selection) || is_needed_now;
+        if source.is_timings && !timings {
+            self.timings.unread.push(source);
+            return Ok(());
         }
-        if has_dumps || !has_measurements {
-            return Ok(false);
-        }
-        self.is_damaged |= !lost.is_empty();
-        self.diagnostics.extend(lost);
-        if !others.is_empty() {
-            let (count, names) = (counted(others.len(), "file"), first_few(&others, 5));
-            self.say(Severity::Note, root, format!("skipped {count} without measurements: {names}"));
-        }
-        Ok(true)
-    }
-
-    /// Returns whether the source is an archive of measurement files.
-    fn add_archived_measurements(&mut self, source: &Source, options: &ReadOptions) -> Result<bool> {
-        if !files::is_archive(&source.path) {
-            return Ok(false);
-        }
-        let unpacked = Unpacked::new(&source.path, &options.source())?;
-        let found = self.add_measurement_files(&places::innermost(unpacked.path()), &source.variant);
-        in_users_terms(&unpacked, &mut self.diagnostics);
-        found.map_err(|error| Error::new(unpacked.in_users_terms(&error.to_string())))
-    }
-
-    fn add_measurements(&mut self, file: &Path, found: Measurements, variant: &str) -> Result<()> {
-        if found.samples.is_empty() {
-            let (line, cause) =
-                found.malformed.into_iter().next().unwrap_or((1, "it holds no measurements".to_owned()));
-            return Err(Error::in_file(format!("{}:{line}", file.display()), cause));
-        }
-        if found.malformed.is_empty() && found.samples.iter().all(|sample| sample.value.is_none()) {
-            self.say(Severity::Warning, file, "every event is <not counted> or <not supported>");
-        }
-        for (line, cause) in found.malformed {
-            let warning = Diagnostic::new(Severity::Damage, file.display(), format!("malformed row: {cause}"));
-            self.diagnostics.push(warning.at_line(line));
-            self.is_damaged = true;
-        }
-        for note in found.notes {
-            self.say(Severity::Note, file, note);
-        }
-        for sample in found.samples {
-            let (variant, context) = match sample.label {
-                Some(label) => {
-                    self.saw_commit(&label.commit);
-                    (label.variant, label.context)
-                }
-                None => (variant.to_owned(), String::new()),
-            };
-            self.repeats.entry(Name { metric: sample.metric, variant, context }).or_default().extend(sample.value);
-        }
-        Ok(())
-    }
-
-    fn add_run(&mut self, source: &'a Source, selection: &Selection, options: &ReadOptions) -> Result<()> {
-        let Loaded { run, diagnostics, .. } = load(source, &source.files, options)?;
-        self.is_damaged |= run.facts.damaged_files > 0;
+        let options = ReadOptions { sampling: Sampling { measurements: true, timings }, ..options.clone() };
+        let Loaded { run, samples, diagnostics, was_saved, .. } = ingest::load_source(source, &options)?;
         self.diagnostics.extend(diagnostics);
+        self.is_damaged |= run.facts.damaged_files > 0 || run.facts.skipped_dumps > 0;
+        self.left_out = self.left_out.saturating_add(run.facts.skipped_dumps);
+        if run.is_empty() && run.facts.skipped_dumps > 0 {
+            self.omissions.push(counted(run.facts.skipped_dumps, "dump"));
+        }
         if let Some(commit) = run.commit() {
             self.saw_commit(commit);
         }
-        if let Some(date) = run.facts.metadata.text("commit_date") {
-            self.date.get_or_insert_with(|| date.to_owned());
-        }
-        if run.is_empty() {
-            if !self.add_archived_measurements(source, options)? {
-                self.say(Severity::Note, &source.path, "this run recorded nothing, and is a gap in the series");
-            }
-            return Ok(());
-        }
+        self.date = self.date.take().or_else(|| run.facts.metadata.text("commit_date").map(str::to_owned));
 
-        let (metrics, matches) = selection.metrics_of(&run);
-        self.doubts.extend(metrics.iter().filter_map(|metric| Some((metric.clone(), metrics::doubt(metric, &run)?))));
-        self.matches.push(matches);
-        let readings = Readings::of(&run, &[&metrics[..], &[ALWAYS_READ]].concat());
-        self.runs.push(KeptRun { source, metrics, outline: Outline::of(&run), readings });
+        let has_samples = samples.has_unread_timings || samples.files.iter().any(|file| !file.found.samples.is_empty());
+        let has_files = samples.has_unread_timings || !samples.files.is_empty();
+        self.has_more_than_timings |= was_saved || !run.is_empty() || !has_files && !source.is_timings;
+        self.add_samples(source, samples);
+        if !run.is_empty() {
+            self.add_run(source, &run, selection);
+        } else if was_saved || !has_samples {
+            let note = "this run recorded nothing, and is a gap in the series";
+            self.diagnostics.push(Diagnostic::new(Severity::Note, input_name(&source.path), note));
+        }
         Ok(())
+    }
+
+    /// When pyperf began to measure.
+    pub fn measured_at(&self) -> Option<&str> {
+        self.timings.files.first()?.1.found.measured_at.as_deref()
+    }
+
+    /// Takes in a step that has nothing but timings.
+    pub fn absorb_timings(&mut self, other: Self) {
+        self.timings.files.extend(other.timings.files);
+        self.timings.unread.extend(other.timings.unread);
+        self.diagnostics.extend(other.diagnostics);
+        self.omissions.extend(other.omissions);
+        self.is_damaged |= other.is_damaged;
+        self.left_out += other.left_out;
+    }
+
+    pub fn note_damage(&mut self, samples: &Samples) {
+        for file in samples.damaged() {
+            let left_out =
+                if file.found.samples.is_empty() { "all".into() } else { counted(file.found.damage.len(), "row") };
+            self.omissions.push(format!("{left_out} of {}", file.origin.last_name()));
+            self.left_out += file.found.damage.len() as u64;
+            self.is_damaged = true;
+        }
+    }
+
+    fn add_samples(&mut self, source: &'a Source, samples: Samples) {
+        self.note_damage(&samples);
+        self.timings.unread.extend(samples.has_unread_timings.then_some(source));
+        for file in samples.files {
+            file.found.commits.iter().for_each(|commit| self.saw_commit(commit));
+            self.date = self.date.take().or_else(|| file.found.commit_date.clone());
+            if file.tool == pyperf::TOOL {
+                self.timings.files.push((&source.variant, file));
+                continue;
+            }
+            self.has_more_than_timings = true;
+            let folder = if file.folder.is_empty() { &source.variant } else { &file.folder };
+            for sample in &file.found.samples {
+                let variant = below(sample.variant.as_ref().unwrap_or(folder), &sample.part);
+                let name = Name { metric: sample.metric.clone(), variant, context: sample.context.clone() };
+                self.repeats.entry(name).or_insert_with(|| Values::new(sample.quantity)).add(sample);
+            }
+        }
+    }
+
+    fn add_run(&mut self, source: &'a Source, run: &Run, selection: &Selection) {
+        let (metrics, matches) = selection.metrics_of(run);
+        self.doubts.extend(metrics.iter().filter_map(|metric| Some((metric.clone(), metrics::doubt(metric, run)?))));
+        self.matches.push(matches);
+        let readings = Readings::of(run, &[&metrics[..], &WORK].concat());
+        self.runs.push(KeptRun { source, metrics, summary: RunSummary::of(run), readings });
     }
 
     fn saw_commit(&mut self, commit: &str) {
@@ -192,8 +170,19 @@ impl<'a> Measured<'a> {
             self.commits.push(commit.to_owned());
         }
     }
+}
 
-    fn say(&mut self, severity: Severity, file: &Path, message: impl Into<String>) {
-        self.diagnostics.push(Diagnostic::new(severity, file.display(), message));
-    }
+/// `variant/part`, or whichever of them there is.
+pub fn below(variant: &str, part: &str) -> String {
+    if variant.is_empty() || part.is_empty() { [variant, part].concat() } else { format!("{variant}/{part}") }
+}
+
+/// Whether a chosen metric is one of pyperf's, or arithmetic on one.
+pub fn wants_timings(selection: &Selection) -> bool {
+    let is_meant = |text: &str, metric: &str| {
+        let mut words = text.split([' ', '(', ')']).map(|word| word.trim_start_matches("pyperf:"));
+        words.any(|word| metrics::Pattern::new(word).matches(metric) && (word != "*" || text.trim() == word))
+    };
+    let mut chosen = selection.metrics.iter();
+    selection.metrics.is_empty() || chosen.any(|text| pyperf::METRICS.iter().any(|metric| is_meant(text, metric)))
 }

@@ -4,42 +4,35 @@ mod alarm;
 mod columns;
 mod detect;
 mod events;
-mod files;
-mod formats;
 mod git;
 mod jumps;
 mod lines;
 mod measure;
 mod movers;
-mod places;
+mod read;
 mod repeats;
 mod selection;
 mod steps;
+mod time;
 mod view;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::diagnostics::{Diagnostic, Error, Result, Severity, first_few};
-use crate::ingest::ReadOptions;
-use crate::source::{STDIN, Unpacked, input_name};
+use crate::ingest::{ReadOptions, Steps};
+use crate::source::input_name;
 use columns::{Caveat, Columns};
 pub use events::{Event, Unstable};
-pub use files::is_measurement;
 use jumps::Jump;
 pub use lines::{Line, Point, Track};
-use measure::Measured;
-use places::Plan;
+use read::History;
 pub use selection::Selection;
 pub use steps::Step;
 
-const NOTHING_FOUND: &str = "no pystats dumps found, and no saved runs or measurements with any counts";
-/// Each thread that reads runs takes several megabytes, and keeps them.
-const RUNS_AT_ONCE: usize = 8;
 /// In percent, or in points for a rate.
 pub const DEFAULT_MIN_CHANGE: f64 = 1.0;
 
@@ -73,98 +66,51 @@ pub struct Series {
     pub tracks: Vec<Track>,
     #[serde(skip)]
     pub diagnostics: Vec<Diagnostic>,
-    /// The first step that lost rows or counts.
-    #[serde(skip)]
-    pub damaged: Option<String>,
 }
 
 impl Series {
     pub fn load(request: &Request, options: &ReadOptions) -> Result<Self> {
         let options = &ReadOptions { allows_empty: true, spare_parsers: Some(Arc::default()), ..options.clone() };
-        let unpacked = match request.inputs {
-            [] => return Err(Error::new("a series needs an input")),
-            [input] if input == Path::new(STDIN) || files::is_archive(input) => {
-                Unpacked::new(input, &options.source())?
-            }
-            _ => return Self::from_plan(&places::find(request.inputs, None, request.config)?, request, options),
-        };
-        let plan = places::find(request.inputs, Some(&unpacked), request.config);
-        let series = plan.and_then(|plan| Self::from_plan(&plan, request, options));
-        let mut series = series.map_err(|error| Error::new(unpacked.in_users_terms(&error.to_string())))?;
-        series.diagnostics.splice(..0, unpacked.losses.iter().cloned());
-        measure::in_users_terms(&unpacked, &mut series.diagnostics);
-        for step in &mut series.steps {
-            step.input = unpacked.in_users_terms(&step.input);
-        }
-        let damaged = series.damaged.map(|step| unpacked.in_users_terms(&step));
-        series.damaged = damaged.or_else(|| Some(unpacked.losses.first()?.file().to_owned()));
+        let found = Steps::find(request.inputs, request.config, options)?;
+        let series = read::with_workers(&found.plan, options, |options| Self::of(&found, request, options));
+        let mut series = series.map_err(|error| error.reworded(|text| found.in_users_terms(text)))?;
+        series.diagnostics = found.reword(series.diagnostics);
         Ok(series)
     }
 
-    /// A few steps are read in turn, each by all threads. Of many, each is read by one thread.
-    fn from_plan(plan: &Plan, request: &Request, options: &ReadOptions) -> Result<Self> {
-        let threads = rayon::current_num_threads().min(RUNS_AT_ONCE);
-        if plan.places.len() < threads {
-            return Self::read(plan, request, options);
-        }
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|error| Error::new(format!("cannot start {threads} workers: {error}")))?;
-        pool.install(|| Self::read(plan, request, &ReadOptions { jobs: Some(1), ..options.clone() }))
-    }
-
-    fn read(plan: &Plan, request: &Request, options: &ReadOptions) -> Result<Self> {
-        let first_input = &input_name(&request.inputs[0]);
-        let selection = &request.selection;
-        let measured: Vec<Result<_>> = if options.jobs == Some(1) {
-            plan.places.par_iter().with_max_len(1).map(|place| measure::measure(place, selection, options)).collect()
-        } else {
-            plan.places.iter().map(|place| measure::measure(place, selection, options)).collect()
-        };
-        let mut measured = measured.into_iter().collect::<Result<Vec<(Step, Measured)>>>()?;
-        let mut diagnostics = plan.diagnostics.clone();
-        diagnostics.extend(put_in_order(&mut measured, plan, request)?);
-        let (mut steps, mut measured): (Vec<Step>, Vec<Measured>) = measured.into_iter().unzip();
-
-        let first_measured = measured.iter().position(|step| !step.is_gap());
-        let first_measured = first_measured.ok_or_else(|| Error::in_file(first_input, NOTHING_FOUND))?;
-        selection.check_metrics(&measured.iter().flat_map(|step| &step.matches).collect::<Vec<_>>())?;
-        let baseline = request.baseline.map_or(Ok(first_measured), |wanted| steps::find_baseline(wanted, &steps))?;
-        if let Some(repo) = request.repo {
-            let subjects = git::subjects(repo, &steps.iter().map(|step| step.commit.as_deref()).collect::<Vec<_>>())?;
-            steps.iter_mut().zip(subjects).for_each(|(step, subject)| step.subject = subject);
-        }
-        diagnostics.extend(measured.iter_mut().flat_map(|step| std::mem::take(&mut step.diagnostics)));
-        for doubt in &measured[first_measured].doubts {
-            if measured.iter().all(|step| step.is_gap() || step.doubts.iter().any(|theirs| theirs.0 == doubt.0)) {
-                diagnostics.push(Diagnostic::new(Severity::Note, first_input, &doubt.1));
-            }
-        }
+    fn of(found: &Steps, request: &Request, options: &ReadOptions) -> Result<Self> {
+        let (first_input, selection) = (&input_name(&request.inputs[0]), &request.selection);
+        let History { mut steps, mut measured, baseline, timed, mut diagnostics } =
+            read::history(found, request, options)?;
 
         let mut columns = Columns::default();
-        columns.add_repeats(&steps, &mut measured, selection);
+        columns.add_repeats(&steps, &mut measured, selection, &timed);
         let variants = columns::line_up(&mut measured, baseline);
         for (variant, lined_up) in &variants {
             columns.add_runs(&steps, variant, lined_up, selection);
         }
         selection.check_variants(&columns.variants)?;
         columns.sort();
-        let Columns { mut lines, tracks, caveats, .. } = columns;
-        drop_unmeasured(&mut lines, &tracks, first_input, &mut diagnostics)?;
-        lines.iter_mut().for_each(|line| line.divide_by(baseline));
+        drop_unmeasured(&mut columns.lines, &columns.tracks, first_input, &mut diagnostics)?;
+        columns.lines.iter_mut().for_each(|line| line.divide_by(baseline));
 
-        let min_change = request.min_change.unwrap_or(DEFAULT_MIN_CHANGE);
-        let (mut events, unstable) = events::find(&steps, &tracks, min_change / 100.0);
-        movers::add(&mut events, &tracks, &variants, options);
+        let least_change = request.min_change.unwrap_or(DEFAULT_MIN_CHANGE) / 100.0;
+        let (mut events, unstable) = events::find(&steps, &columns.tracks, least_change);
+        movers::add(&mut events, &columns.tracks, &variants, options);
         // A caveat tells of those.
         events.retain(|event| !event.is_other_loops);
+        let counted = time::Counted { steps: &steps, variants: &variants };
+        diagnostics.extend(time::add_time_changes(&mut events, &columns.tracks, &counted, &mut measured, options)?);
+        time::add_events(&mut events, &mut columns, &timed, &counted, least_change);
         events::sort(&mut events);
+        columns.add_omissions(&mut steps, &measured);
         diagnostics.sort_by_key(Diagnostic::severity);
+        let Columns { lines, tracks, caveats, .. } = columns;
         Ok(Self {
             baseline: steps[baseline].n,
-            config: plan.config.clone(),
-            other_configs: plan.other_configs.clone(),
+            config: found.plan.config.clone(),
+            other_configs: found.plan.other_configs.clone(),
             largest_steps: jumps::largest(&steps, &lines),
-            damaged: measured.iter().position(|step| step.is_damaged).map(|at| steps[at].input.clone()),
             steps,
             events,
             unstable,
@@ -184,24 +130,6 @@ impl Series {
     pub fn range(&self, event: &Event) -> String {
         event.steps.map(|at| self.steps[at].label()).join("..")
     }
-}
-
-/// Returns a note or a warning if some steps' places are a guess.
-fn put_in_order<T>(steps: &mut [(Step, T)], plan: &Plan, request: &Request) -> Result<Option<Diagnostic>> {
-    let undated = if plan.is_dated { steps::sort_by_date(steps) } else { Vec::new() };
-    if request.commits.is_none() && undated.len() == steps.len() {
-        let note = "no step has a date, so they are ordered by name; --commits can order them";
-        return Ok(Some(Diagnostic::new(Severity::Note, input_name(&request.inputs[0]), note)));
-    }
-    let (file, unplaced, problem) = if let Some(path) = request.commits {
-        let list = std::fs::read(path).map_err(|error| Error::in_file(path.display(), error))?;
-        let unlisted = steps::follow_list(steps, &encoding_rs::UTF_8.decode(&list).0);
-        (path, unlisted, "these steps are not listed, and go last")
-    } else {
-        (&*request.inputs[0], undated, "these steps have no date, so they go first, by name; --commits can order them")
-    };
-    let warning = format!("{problem}: {}", first_few(&unplaced, 5));
-    Ok((!unplaced.is_empty()).then(|| Diagnostic::new(Severity::Warning, file.display(), warning)))
 }
 
 /// Leaves out, with a note, the lines that have no value at any step. Fails if nothing has one.

@@ -3,21 +3,17 @@
 //! Keeping every counter of every run would take far more memory than the rest of a series, so the two runs
 //! around an event are read again: of a run that has a file for each benchmark, only the files concerned.
 
-use std::path::PathBuf;
-
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
 use super::columns::LinedUp;
 use super::events::{Event, Mover, is_same_group};
 use super::lines::{Origin, Track};
-use super::measure;
-use super::places::PartName;
 use crate::compare::{Comparison, Group};
-use crate::ingest::ReadOptions;
+use crate::ingest::{self, ReadOptions};
 use crate::metrics::Metric;
 use crate::run::Run;
-use crate::source::STDIN;
+use crate::source::peek;
 
 /// Of instructions, and again of counters.
 const KEPT: usize = 3;
@@ -131,14 +127,7 @@ fn read_again(
     options: &ReadOptions,
 ) -> Option<Run> {
     let source = lined_up.runs.get(lined_up.runs.partition_point(|run| run.step < step))?.source;
-    if source.path.as_os_str() == STDIN || !(source.path.is_file() || source.path.is_dir()) {
-        return None;
-    }
-    let is_concerned = |file: &&PathBuf| {
-        let name = PartName::of(file);
-        benchmarks.contains(&None) || name.is_some_and(|name| benchmarks.contains(&name.benchmark.as_deref()))
-    };
-    let files: Vec<PathBuf> = source.files.iter().filter(is_concerned).cloned().collect();
-    let files = if files.is_empty() { &source.files } else { &files };
-    Some(measure::load(source, files, options).ok()?.run)
+    // No names stand for the whole run.
+    let names = benchmarks.iter().copied().collect::<Option<Vec<&str>>>().unwrap_or_default();
+    peek::can_be_read_again(&source.path).then(|| Some(ingest::load_source_for(source, &names, options).ok()?.run))?
 }

@@ -5,7 +5,9 @@ use std::path::Path;
 use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
 use serde::Serialize;
 
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Result, excerpt};
+use crate::layout::steps::{is_hash, same_commit};
+use crate::run::is_default;
 
 #[derive(Debug, Serialize)]
 pub struct Step {
@@ -15,6 +17,12 @@ pub struct Step {
     /// The commit's time in RFC 3339, or else the day in the input's name.
     pub date: Option<String>,
     pub input: String,
+    /// How many damaged dumps, rows or files `--skip-damaged` left out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub left_out: u64,
+    /// For a night on which benchmarks were timed, and nothing was meant to be counted.
+    #[serde(skip)]
+    pub has_only_timings: bool,
 }
 
 impl Step {
@@ -49,15 +57,6 @@ impl Step {
     }
 }
 
-pub fn is_hash(text: &str) -> bool {
-    text.len() >= 7 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-/// Either may be abbreviated.
-pub fn same_commit(one: &str, other: &str) -> bool {
-    one == other || is_hash(one) && is_hash(other) && (one.starts_with(other) || other.starts_with(one))
-}
-
 /// Numbers the steps by date. Returns those without one, which go first, so that none passes for the newest.
 pub fn sort_by_date<T>(steps: &mut [(Step, T)]) -> Vec<String> {
     steps.sort_by_cached_key(|(step, _)| step.time());
@@ -71,10 +70,35 @@ pub fn sort_by_date<T>(steps: &mut [(Step, T)]) -> Vec<String> {
     undated
 }
 
-/// Orders steps as a `--commits` file does, where the n-th word is the commit of step n.
-/// Returns the steps that it does not list, which go last.
-pub fn follow_list<T>(steps: &mut [(Step, T)], list: &str) -> Vec<String> {
-    let listed: Vec<&str> = list.split_whitespace().collect();
+/// Whether the steps have dates, and each is later than the next.
+pub fn run_backwards<T>(steps: &[(Step, T)]) -> bool {
+    steps.len() > 1 && steps.windows(2).all(|pair| pair[1].0.time().is_some_and(|next| pair[0].0.time() > Some(next)))
+}
+
+/// The commits of a `--commits` file: one a line, where a hash may have its subject after it, as in `git log --oneline`.
+/// A file of one line may hold many hashes.
+pub fn listed_commits<'a>(list: &'a str, file: &Path) -> Result<Vec<&'a str>> {
+    let is_hex = |word: &str| word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if list.trim().lines().count() == 1 && list.split_whitespace().all(is_hex) {
+        return Ok(list.split_whitespace().collect());
+    }
+    let mut commits = Vec::new();
+    for (number, line) in (1..).zip(list.lines()) {
+        // `git log --graph` draws with these.
+        let mut words = line.trim_start_matches(['*', '|', '/', '\\', '_', ' ']).split_whitespace();
+        let Some(first) = words.next().filter(|first| !first.starts_with('#')) else { continue };
+        if words.next().is_some() && !is_hex(first) {
+            let found = excerpt(line.trim().as_bytes());
+            let cause = format!("expected a commit, as `git log --reverse --oneline` lists them, found '{found}'");
+            return Err(Error::in_file(format!("{}:{number}", file.display()), cause));
+        }
+        commits.push(first);
+    }
+    Ok(commits)
+}
+
+/// Orders steps by a list, whose n-th commit is that of step n. Returns the steps that it lacks, which go last.
+pub fn follow_list<T>(steps: &mut [(Step, T)], listed: &[&str]) -> Vec<String> {
     let mut taken = vec![false; listed.len()];
     let mut positions: Vec<Option<usize>> = Vec::new();
     for (step, _) in &*steps {

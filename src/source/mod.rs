@@ -12,6 +12,7 @@ mod notes;
 mod opener;
 mod options;
 mod pass;
+pub mod peek;
 mod pipe;
 mod place;
 mod prefetch;
@@ -27,9 +28,6 @@ mod visitor;
 mod walk;
 mod zip;
 
-use std::path::{Path, PathBuf};
-
-use crate::diagnostics::{Diagnostic, Error, Result};
 pub use failure::{Failure, Outcome, refused};
 pub use input::{Input, STDIN, input_name};
 pub use notes::Notes;
@@ -38,11 +36,3 @@ pub use sniff::read_up_to;
 pub use unpack::Unpacked;
 pub use visit::{Source, Visited};
 pub use visitor::{Sink, Use, Visitor};
-
-/// The files below a folder as [`Source`] finds them, and a warning for each place where it could not look.
-pub fn list_files(root: &Path) -> Result<(Vec<PathBuf>, Vec<Diagnostic>)> {
-    let (mut files, mut notes) = (Vec::new(), Notes::default());
-    let mut found = |listed: Vec<walk::Listed>| files.extend(listed.iter().map(walk::Listed::path));
-    walk::walk(root, usize::MAX, &mut notes, &mut found).map_err(|error| Error::in_file(root.display(), error))?;
-    Ok((files, notes.losses()))
-}

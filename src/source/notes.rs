@@ -58,7 +58,9 @@ pub struct Notes {
 
 impl Notes {
     pub fn skip(&mut self, origin: &Origin) {
-        let files = if names::is_report(origin.file_name()) { &mut self.reports } else { &mut self.skipped };
+        let name = origin.file_name();
+        let files =
+            if names::is_report(name) || names::is_timings(name) { &mut self.reports } else { &mut self.skipped };
         files.add(origin.relative_path());
     }
 

@@ -69,9 +69,13 @@ pub fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
 }
 
 fn is_json(head: &[u8]) -> bool {
-    let Some(inside) = without_byte_order_mark(head).trim_ascii_start().strip_prefix(b"{") else { return false };
-    // Nearly every saved run starts so, which spares parsing its head twice.
-    inside.trim_ascii_start().starts_with(b"\"opcode[") || json_error(head).is_none_or(|error| error.is_eof())
+    opens_like_saved_run(head) || opens_like_json(head) && json_error(head).is_none_or(|error| error.is_eof())
+}
+
+/// Nearly every saved run starts so, which spares parsing its head twice.
+pub fn opens_like_saved_run(head: &[u8]) -> bool {
+    let inside = without_byte_order_mark(head).trim_ascii_start().strip_prefix(b"{");
+    inside.is_some_and(|inside| inside.trim_ascii_start().starts_with(b"\"opcode["))
 }
 
 fn opens_like_json(head: &[u8]) -> bool {

@@ -12,6 +12,8 @@ use crate::diagnostics::{Diagnostic, Error, Result};
 use crate::limits;
 use crate::origin::{Origin, components};
 
+const ONE_FILE: &str = "piped contents";
+
 /// The folder is removed when this is dropped.
 pub struct Unpacked {
     folder: tempfile::TempDir,
@@ -22,7 +24,7 @@ pub struct Unpacked {
 }
 
 impl Unpacked {
-    /// If `archive` is only one file, compressed or not, the folder holds that as `contents`.
+    /// If `archive` is only one file, compressed or not, the folder holds that as [`ONE_FILE`].
     pub fn new(archive: &Path, options: &Options) -> Result<Self> {
         let name = super::input_name(archive);
         let folder = tempfile::tempdir().map_err(|error| Error::in_file(&name, format!("cannot unpack: {error}")))?;
@@ -39,6 +41,7 @@ impl Unpacked {
 
     /// `text` with the archive's name in place of the temporary folder's.
     pub fn in_users_terms(&self, text: &str) -> String {
+        let text = text.replace(&self.path().join(ONE_FILE).display().to_string(), &self.name);
         text.replace(&self.path().display().to_string(), &format!("{}!", self.name))
     }
 }
@@ -96,7 +99,7 @@ impl Visitor for Writer<'_> {
 /// An entry's path, with nothing in it that could lead out of the folder.
 fn harmless_path(origin: &Origin) -> PathBuf {
     if origin.is_input() {
-        return "contents".into();
+        return ONE_FILE.into();
     }
     let harmless = |name: &[u8]| match &*String::from_utf8_lossy(name) {
         ".." => "%2E%2E".to_owned(),

@@ -211,7 +211,13 @@ fn a_stats_file_cut_in_mid_number_is_no_step() {
     let whole = stats("a", &[("time", "2.0"), ("bytes", "41000.0")]);
     scratch.write("0-a/stats", &whole);
     scratch.write("1-b/stats", whole.strip_suffix("1000.0\r\n").unwrap());
-    let csv = warned(&["series", &scratch.path(""), "--format", "csv"], &["stats:2: ", "cut off"]);
+    refused(&["series", &scratch.path("")], &["stats:2: ", "cut off", "--skip-damaged"]);
+    let csv = warned(&["series", &scratch.path(""), "--skip-damaged", "--format", "csv"], &["stats:2: ", "cut off"]);
+    assert_eq!(parse(&csv)[0]["left_out"], "1");
+    assert_has(
+        &warned(&["series", &scratch.path(""), "--skip-damaged"], &[]),
+        &["Left out of a as damaged: 1 row of stats."],
+    );
     assert_eq!(parse(&csv).iter().map(|row| &row["mean"]).collect::<Vec<_>>(), ["2", "2", "41000", ""]);
     refused(&["series", &scratch.path(""), "--strict"], &["--strict"]);
 }
@@ -240,7 +246,8 @@ fn ambiguous_files_are_refused_and_malformed_rows_are_placed() {
         ("b.rts", " [(\"a\", \"1\")\n ,(\"b\", \"x\")\n ]\n"),
     ] {
         let file = scratch.write(name, text);
-        warned(&["series", &file], &[&format!("{name}:2: malformed row")]);
+        refused(&["series", &file], &[&format!("{name}:2: malformed row")]);
+        warned(&["series", &file, "--skip-damaged"], &[&format!("{name}:2: malformed row")]);
         refused(&["series", &file, "--strict"], &["--strict"]);
     }
 }

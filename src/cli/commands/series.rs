@@ -92,9 +92,6 @@ pub fn run(context: &mut Context, args: &Args) -> Result<Status> {
     let series = context.watching(&options, || Series::load(&request, &options))?;
     args.inputs.iter().chain(&args.commits).for_each(|input| context.protect(input, true));
     context.report(&series.diagnostics);
-    if let Some(step) = series.damaged.as_ref().filter(|_| context.flags.strict) {
-        return Err(Error::in_file(step, "--strict refuses a step with damaged input"));
-    }
 
     let text = match format {
         Format::Json => data::json(&series),
@@ -159,5 +156,10 @@ fn series_csv(series: &Series) -> String {
             ]
         })
     });
-    data::csv(["metric", "variant", "n", "commit", "subject", "samples", "mean", "stddev", "relative"], rows)
+    let table =
+        data::csv(["metric", "variant", "n", "commit", "subject", "samples", "mean", "stddev", "relative"], rows);
+    match series.steps.iter().fold(0, |sum, step| step.left_out.saturating_add(sum)) {
+        0 => table,
+        left_out => data::with_column(&table, "left_out", left_out),
+    }
 }

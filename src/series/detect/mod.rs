@@ -8,6 +8,7 @@ mod tests;
 
 use std::ops::Range;
 
+use crate::number::median;
 pub use noise::Noise;
 
 /// A level has lasted once this many runs have had it.
@@ -158,10 +159,4 @@ fn is_one_way(heights: &[f64], previous: usize, at: usize, from: f64, to: f64) -
 pub fn extremes(values: &[f64]) -> (f64, f64) {
     let least = values.iter().copied().fold(f64::INFINITY, f64::min);
     (least, values.iter().copied().fold(f64::NEG_INFINITY, f64::max))
-}
-
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }

@@ -2,9 +2,9 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{SHORT, View, WHOLE_FORMATS, filled_columns, short, span};
+use super::{SHORT, View, WHOLE_FORMATS, filled_columns, short, span, time_span};
 use crate::diagnostics::{counted, first_few};
-use crate::document::{Block, Cell, Notation, Row, left, right, section, table, text};
+use crate::document::{Block, Cell, Notation, Row, left, right, section, text};
 use crate::run::TOTAL;
 use crate::series::{Event, Unstable};
 
@@ -15,6 +15,8 @@ const ROWS_FOR_A_COMMIT: usize = 4;
 const UNSTABLE_ROWS: usize = 8;
 /// A row has room for a second mover only within this many characters.
 const MOVERS_WIDTH: usize = 38;
+/// What the time takes from that.
+const TIME_WIDTH: usize = 13;
 const FAR_MORE: f64 = 4.0;
 
 impl View<'_> {
@@ -34,7 +36,8 @@ impl View<'_> {
 
     fn commits(self, groups: &[&[Event]], most_lines: usize) -> Vec<Block> {
         let mut groups: Vec<_> = groups.iter().map(|events| self.rows_of(events)).collect();
-        groups.sort_by(|(one, _), (other, _)| other[0].size().total_cmp(&one[0].size()));
+        let size = |shown: &[&Event]| shown.iter().map(|event| event.size()).fold(0.0, f64::max);
+        groups.sort_by(|(one, _), (other, _)| size(other).total_cmp(&size(one)));
         let (mut blocks, mut lines) = (Vec::new(), 0);
         for (at, (shown, left_out)) in groups.iter().enumerate() {
             lines += shown.len() + usize::from(!left_out.is_empty()) + 2;
@@ -61,6 +64,14 @@ impl View<'_> {
                 *track = event.track.min(*track);
             }
         }
+        // The row of a change in counts says what the time did.
+        let is_told = |event: &&Event| {
+            let counted_as = self.series.tracks[event.track].counted_as.as_deref();
+            events.iter().any(|other| !self.is_timing(other) && Some(&*other.benchmark) == counted_as)
+        };
+        // A change that most benchmarks share comes before those that stand out from it.
+        let mut events: Vec<&Event> = events.iter().filter(|event| !is_told(event)).collect();
+        events.sort_by_key(|event| !self.is_timing(event) || event.movers.is_empty());
         let (mut shown, mut left_out) = (Vec::new(), Vec::new());
         for event in events {
             let leads = leaders.get(&*event.benchmark).is_none_or(|(_, track)| *track == event.track);
@@ -76,8 +87,15 @@ impl View<'_> {
     fn commit(self, shown: &[&Event], left_out: &[&Event]) -> Block {
         let (range, step) = (self.series.range(shown[0]), &self.series.steps[shown[0].steps[1]]);
         let title: Vec<&str> = [Some(&*range), step.day(), step.subject.as_deref()].into_iter().flatten().collect();
-        let columns = [left("Benchmark"), left("Metric"), right("Change"), right("Values"), left("Moved most with it")];
-        let mut blocks = vec![table(columns, shown.iter().map(|event| self.row(event)))];
+        let columns = [
+            left("Benchmark"),
+            left("Metric"),
+            right("Change"),
+            right("Values"),
+            left("Time"),
+            left("Moved most with it"),
+        ];
+        let mut blocks = vec![filled_columns(columns.into(), shown.iter().map(|event| self.row(event)).collect())];
         if !left_out.is_empty() {
             let metrics: IndexSet<&str> = left_out.iter().map(|event| &*event.metric).collect();
             let benchmarks: IndexSet<&str> = left_out.iter().map(|event| &*event.benchmark).collect();
@@ -87,20 +105,43 @@ impl View<'_> {
         section(title.join("  "), "", blocks)
     }
 
+    fn is_timing(self, event: &Event) -> bool {
+        self.series.tracks[event.track].is_timing()
+    }
+
     fn row(self, event: &Event) -> Row {
+        let is_timing = self.is_timing(event);
+        let time = match (event.counts_flat, event.time_change) {
+            (Some(true), _) => Cell::text("counts flat"),
+            (_, Some(change)) if !is_timing => Cell::text(format!("time {}", Cell::change(Some(change)))),
+            _ => Cell::Blank,
+        };
         let mut movers = Vec::new();
         for mover in event.movers.iter().take(3) {
             let (difference, notation) = short(mover.after - mover.before, 2);
-            movers.push(format!("{} {}", mover.name, Cell::Real(difference, Notation { signed: true, ..notation })));
+            let difference = Cell::Real(difference, Notation { signed: true, ..notation });
+            let change = if is_timing { Cell::change_between(mover.before, mover.after) } else { difference };
+            movers.push(format!("{} {change}", mover.name));
         }
-        while self.width.is_some() && movers.len() > 1 && movers.join(", ").len() > MOVERS_WIDTH {
+        let room = if event.time_change.is_some() { MOVERS_WIDTH - TIME_WIDTH } else { MOVERS_WIDTH };
+        while self.width.is_some() && movers.len() > 1 && movers.join(", ").len() > room {
             movers.pop();
         }
+        let is_shared = is_timing && !event.movers.is_empty();
         vec![
-            benchmark(&event.benchmark),
+            if is_shared && event.benchmark.is_empty() {
+                Cell::text("most benchmarks")
+            } else {
+                benchmark(&event.benchmark)
+            },
             Cell::text(&*event.metric),
             event.change_cell(),
-            span(event.before, event.after, event.is_rate),
+            if is_timing {
+                time_span(event.before, event.after)
+            } else {
+                span(event.before, event.after, event.is_rate)
+            },
+            time,
             Cell::text(movers.join(", ")),
         ]
     }

@@ -87,6 +87,14 @@ fn span(from: f64, to: f64, is_rate: bool) -> Cell {
     Cell::text(format!("{} to {}", end(from), end(to)))
 }
 
+/// `12.30 to 14.76 ms`, given seconds.
+fn time_span(from: f64, to: f64) -> Cell {
+    let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "us")];
+    let (scale, unit) = units.into_iter().find(|(scale, _)| from.min(to) >= *scale).unwrap_or((1e-9, "ns"));
+    let places = (3.0 - (from.max(to) / scale).log10().floor()).clamp(0.0, 3.0) as usize;
+    Cell::text(format!("{:.places$} to {:.places$} {unit}", from / scale, to / scale))
+}
+
 /// A table without the columns that are blank in every row.
 fn filled_columns(columns: Vec<Column>, rows: Vec<Row>) -> Block {
     let filled: Vec<usize> = (0..columns.len()).filter(|&at| rows.iter().any(|row| row[at] != Cell::Blank)).collect();

@@ -6,6 +6,7 @@ use crate::series::events::change_cell;
 use crate::series::{Jump, Line, Point, Step};
 
 const JUMPS_SHOWN: usize = 10;
+const TIMES_SHOWN: usize = 10;
 /// Between two columns in a terminal.
 const GAP: usize = 2;
 
@@ -45,14 +46,15 @@ impl View<'_> {
         let steps = &self.series.steps;
         let baseline = steps.iter().position(|step| step.n == self.series.baseline).unwrap_or(0);
         let shown = self.steps_that_fit(baseline);
-        let rows = self.series.series.iter().map(|line| {
+        let lines = self.lines();
+        let rows = lines.iter().map(|line| {
             let values = shown.iter().map(|&at| self.value(line, at));
             let spread = Cell::percent(line.points.iter().filter_map(Point::spread).reduce(f64::max));
             [Cell::text(&*line.metric), variant(&line.variant)].into_iter().chain(values).chain([spread]).collect()
         });
         let labels = shown.iter().map(|&at| right(steps[at].label()));
         let columns = [left("Metric"), left("Variant")].into_iter().chain(labels).chain([right("Spread")]);
-        let has_spread = self.series.series.iter().flat_map(|line| &line.points).any(|point| point.spread().is_some());
+        let has_spread = lines.iter().flat_map(|line| &line.points).any(|point| point.spread().is_some());
         let columns: Vec<Column> = columns.take(2 + shown.len() + usize::from(has_spread)).collect();
 
         let mut blocks = vec![table(columns, rows)];
@@ -61,9 +63,12 @@ impl View<'_> {
                 "Spread is the largest standard deviation of a step's repeats, as a share of their mean.",
             ));
         }
-        if !self.absolute && self.series.series.iter().any(lacks_ratios) {
+        if !self.absolute && lines.iter().copied().any(lacks_ratios) {
             blocks
                 .push(Block::Explanation("A value after `=` is the mean itself, as the baseline is zero or missing."));
+        }
+        if lines.len() < self.series.series.len() {
+            blocks.push(Block::Explanation("`--metric time` shows the time of each benchmark."));
         }
         if shown.len() < steps.len() {
             blocks.push(text(format!(
@@ -75,6 +80,13 @@ impl View<'_> {
         let title =
             if self.absolute { "Means".to_owned() } else { format!("Means relative to {}", steps[baseline].label()) };
         [section(title, "", blocks), section("Commits", "", vec![self.commit_table(&shown)])]
+    }
+
+    /// On a screen, the times of a whole suite would crowd out the other lines.
+    fn lines(&self) -> Vec<&Line> {
+        let (times, others): (Vec<&Line>, Vec<&Line>) = self.series.series.iter().partition(|line| line.is_timing());
+        let crowds = self.width.is_some() && !others.is_empty() && times.len() > TIMES_SHOWN;
+        if crowds { others } else { [others, times].concat() }
     }
 
     fn value(self, line: &Line, at: usize) -> Cell {
@@ -89,7 +101,7 @@ impl View<'_> {
 
     /// The positions of the baseline and the newest step, and of as many steps before that as there is room for.
     fn steps_that_fit(self, baseline: usize) -> Vec<usize> {
-        let (steps, lines) = (&self.series.steps, &self.series.series);
+        let (steps, lines) = (&self.series.steps, self.lines());
         let Some(width) = self.width else { return (0..steps.len()).collect() };
         let column = |title: &str, cell: &dyn Fn(&Line) -> String| {
             GAP + lines.iter().map(|line| cell(line).chars().count()).fold(title.chars().count(), usize::max)

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use chrono::NaiveDate;
 
-use crate::layout::names::{archive_stem, without_compression};
-use crate::series::steps::is_hash;
+use crate::layout::names::archive_stem;
+use crate::layout::saved_files;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct StepName {
     /// From `<n>-<commit>[-<variant>]`.
     pub n: Option<u64>,
@@ -35,29 +35,43 @@ impl StepName {
         let commit = stem.rsplit(['-', '_']).find(|part| is_hash(part) && part.parse::<u64>().is_err());
         Self { day: date_in(stem), commit: commit.map(str::to_owned), ..Self::default() }
     }
+
+    /// True of `3-body`, which has a word where `3-99b6418` has a hash.
+    pub fn may_be_benchmark(&self) -> bool {
+        self.n.is_some() && !self.commit.as_deref().is_some_and(is_hex)
+    }
+
+    pub fn is_plain(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 pub fn file_name(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }
 
-/// What `<run>pystats.json` or `<run>pystats-<benchmark>.json` says: a run may be saved in many files.
-pub struct PartName {
-    pub run: String,
-    /// `None` for the total.
-    pub benchmark: Option<String>,
+pub fn is_hash(text: &str) -> bool {
+    text.len() >= 7 && is_hex(text)
 }
 
-impl PartName {
-    pub fn of(path: &Path) -> Option<Self> {
-        let name = String::from_utf8_lossy(without_compression(path.file_name()?.as_encoded_bytes()));
-        let stem = name.strip_suffix(".json")?;
-        if let Some(run) = stem.strip_suffix("pystats") {
-            return Some(Self { run: run.to_owned(), benchmark: None });
-        }
-        let (run, benchmark) = stem.rsplit_once("pystats-")?;
-        Some(Self { run: run.to_owned(), benchmark: Some(benchmark.to_owned()) })
-    }
+fn is_hex(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Either may be abbreviated.
+pub fn same_commit(one: &str, other: &str) -> bool {
+    one == other || is_hash(one) && is_hash(other) && (one.starts_with(other) || other.starts_with(one))
+}
+
+/// The name of a JSON file without its extensions, and nothing for any other entry.
+pub fn json_stem(entry: &super::Entry) -> String {
+    if entry.is_folder { String::new() } else { saved_files::stem(file_name(&entry.path).as_bytes()) }
+}
+
+/// Reads a stem as `<run>pystats` or `<run>pystats-<benchmark>`, with the shortest `<run>pystats` that `is_run`.
+pub fn run_and_benchmark(stem: &str, is_run: impl Fn(&str) -> bool) -> Option<(&str, Option<&str>)> {
+    let run = saved_files::prefixes(stem).into_iter().rfind(|run| is_run(run))?;
+    Some((run, saved_files::benchmark_after(run, stem)?))
 }
 
 fn stem(path: &Path) -> String {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::series::formats::{Refusal, decimal_comma, number};
+use crate::measurements::{Refusal, decimal_comma, number};
 
 /// Stands for `<not supported>` and `<not counted>`, whose space could be the separator.
 const MISSING: &str = "NaN";
@@ -17,10 +17,19 @@ pub enum Row {
 pub struct Count {
     pub interval: Option<f64>,
     pub event: String,
+    /// Empty without `perf stat -G`.
+    pub cgroup: String,
     pub value: Option<f64>,
     /// For how much of the time the event had a counter, in percent. perf scales the value up to make good the rest.
     pub running: f64,
     pub is_repeated: bool,
+}
+
+impl Count {
+    /// What was counted, and where.
+    pub fn subject(&self) -> (&str, &str) {
+        (&self.event, &self.cgroup)
+    }
 }
 
 /// `Ok(None)` for a line that perf did not write.
@@ -84,18 +93,31 @@ fn separated_row(line: u64, fields: &[&str], separator: &str) -> Result<Option<R
         return Ok(None);
     };
     let is_repeated = fields[runtime - 1].ends_with('%');
-    let (value, unit, event) = (fields[0], fields[1], fields[2..runtime - usize::from(is_repeated)].join(separator));
+    let (value, unit) = (fields[0], fields[1]);
+    let (event, cgroup) = event_and_cgroup(&fields[2..runtime - usize::from(is_repeated)], separator);
     let unit_is_number = unit.parse::<f64>().is_ok();
     match number(line, value)? {
         Some(_) if unit_is_number && separator == "," => Err(decimal_comma(line, &format!("{value},{unit}"))),
         Some(value) if !unit_is_number && !event.is_empty() => {
             let value = value.map(|value| in_usual_unit(&event, value, unit));
             let running = fields[runtime + 1].parse().unwrap_or(100.0);
-            Ok(Some(Row::Count(Count { interval, event, value, running, is_repeated })))
+            Ok(Some(Row::Count(Count { interval, event, cgroup, value, running, is_repeated })))
         }
         None if unit_is_number => Err((line, PER_UNIT.to_owned())),
         _ => Ok(None),
     }
+}
+
+/// A cgroup follows the event. An event's name holds a comma only between slashes, as in `cpu/event=1,umask=2/`,
+/// but may hold a colon or a space anywhere, so with those separators the cgroup stays part of the name.
+fn event_and_cgroup(fields: &[&str], separator: &str) -> (String, String) {
+    let mut slashes = 0;
+    let last = fields.iter().position(|field| {
+        slashes += field.matches('/').count();
+        slashes % 2 == 0 && matches!(separator, "," | ";" | "\t" | "|")
+    });
+    let (event, cgroup) = fields.split_at(last.map_or(fields.len(), |last| last + 1));
+    (event.join(separator), cgroup.join(separator))
 }
 
 fn json_row(line: u64, text: &str) -> Result<Option<Row>, Refusal> {
@@ -119,16 +141,21 @@ fn json_row(line: u64, text: &str) -> Result<Option<Row>, Refusal> {
     Ok(Some(Row::Count(Count {
         interval: row.get("interval").and_then(Value::as_f64),
         event: event.to_owned(),
+        cgroup: row.get("cgroup").and_then(Value::as_str).unwrap_or_default().to_owned(),
         value: value.map(|value| in_usual_unit(event, value, unit)),
         running: row.get("pcnt-running").and_then(Value::as_f64).unwrap_or(100.0),
         is_repeated: row.contains_key("variance"),
     })))
 }
 
+pub fn is_clock(event: &str) -> bool {
+    event.contains("task-clock") || event.contains("cpu-clock")
+}
+
 /// perf's versions give the same time in different units. Clocks become milliseconds, and other times nanoseconds.
 fn in_usual_unit(event: &str, value: f64, unit: &str) -> f64 {
     const MILLISECOND: f64 = 1e6;
-    let is_clock = event.contains("task-clock") || event.contains("cpu-clock");
+    let is_clock = is_clock(event);
     let nanoseconds = match unit {
         "ns" | "nsec" => 1.0,
         "us" | "usec" => 1e3,

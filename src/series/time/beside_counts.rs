@@ -1,0 +1,114 @@
+//! Holds times against counts: what the time did at a change in counts, and whether counts moved at a change in time.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use crate::compare::{Timed, Times};
+use crate::diagnostics::{Diagnostic, Result};
+use crate::ingest::{self, ReadOptions, Sampling};
+use crate::measurements::pyperf;
+use crate::series::columns::LinedUp;
+use crate::series::measure::{Measured, WORK, below};
+use crate::series::{Event, Step, Track};
+
+/// How many runs on each side of a change show what the time was.
+const RUNS_A_SIDE: usize = 3;
+/// Counts are flat if none of the work that they show changed by this share.
+const FLAT: f64 = 0.01;
+
+/// Gives each change in counts its `time_change`. Timings that no chosen metric needed are read now, and only those
+/// of the runs around a change.
+pub fn add_time_changes(
+    events: &mut [Event],
+    tracks: &[Track],
+    counted: &Counted,
+    measured: &mut [Measured],
+    options: &ReadOptions,
+) -> Result<Vec<Diagnostic>> {
+    let sides: Vec<_> = events.iter().map(|event| runs_around(event, events, &tracks[event.track])).collect();
+    let needed: BTreeSet<usize> = sides.iter().flatten().flatten().copied().collect();
+    let options = &ReadOptions { sampling: Sampling { measurements: true, timings: true }, ..options.clone() };
+    let steps = measured.par_iter_mut().enumerate().filter(|(at, _)| needed.contains(at));
+    let said: Vec<Result<_>> = steps.map(|(_, step)| read_unread(step, options)).collect();
+    let said = said.into_iter().collect::<Result<Vec<_>>>()?.concat();
+
+    for (event, sides) in events.iter_mut().zip(sides) {
+        let Some(origin) = &tracks[event.track].origin else { continue };
+        let [before, after] = sides.map(|runs| Vec::from_iter(runs.iter().map(|&at| &measured[at].timings.means)));
+        let is_wanted = |timed: &Timed| {
+            timed.variant == origin.variant
+                && (origin.benchmark.is_none() || counted.benchmark_of(timed) == origin.benchmark.as_deref())
+        };
+        event.time_change = Times::change([&before, &after], is_wanted);
+    }
+    Ok(said)
+}
+
+/// The steps with counts before a change and from it on, nearest first, up to the neighbouring changes.
+fn runs_around(event: &Event, all: &[Event], track: &Track) -> [Vec<usize>; 2] {
+    if track.origin.is_none() {
+        return Default::default();
+    }
+    let [previous, at] = event.steps;
+    let starts = || all.iter().filter(|other| other.track == event.track).map(|other| other.steps[1]);
+    let first = starts().filter(|start| *start < at).max().unwrap_or(0);
+    let end = starts().filter(|start| *start > at).min().unwrap_or(track.values.len());
+    let has_counts = |step: &usize| track.values[*step].is_some();
+    [
+        (first..=previous).rev().filter(has_counts).take(RUNS_A_SIDE).collect(),
+        (at..end).filter(has_counts).take(RUNS_A_SIDE).collect(),
+    ]
+}
+
+/// Returns what there is to say of the timing files.
+fn read_unread(step: &mut Measured, options: &ReadOptions) -> Result<Vec<Diagnostic>> {
+    let (mut files, mut said) = (Vec::new(), Vec::new());
+    for source in std::mem::take(&mut step.timings.unread) {
+        let mut loaded = ingest::load_source(source, options)?;
+        loaded.samples.files.retain(|file| file.tool == pyperf::TOOL);
+        step.note_damage(&loaded.samples);
+        let is_of_timings = |said: &Diagnostic| loaded.samples.files.iter().any(|file| file.origin.name == said.file());
+        said.extend(loaded.diagnostics.into_iter().filter(is_of_timings));
+        files.extend(loaded.samples.files.into_iter().map(|file| (&*source.variant, file)));
+    }
+    if !files.is_empty() {
+        step.timings.means = Times::of(&Vec::from_iter(files.iter().map(|(variant, file)| (*variant, file))));
+    }
+    Ok(said)
+}
+
+/// The counts of a series, as far as its times need them.
+pub struct Counted<'a> {
+    pub steps: &'a [Step],
+    pub variants: &'a IndexMap<&'a str, LinedUp<'a>>,
+}
+
+impl Counted<'_> {
+    fn benchmark_of<'t>(&self, timed: &'t Timed) -> Option<&'t str> {
+        let lined_up = self.variants.get(&*timed.variant)?;
+        timed.counted_as(|name| lined_up.has_benchmark(name))
+    }
+
+    /// The variant of the lines of counts that a time goes with.
+    pub fn variant_of(&self, timed: &Timed) -> Option<String> {
+        Some(below(&timed.variant, self.benchmark_of(timed)?))
+    }
+
+    /// Whether a benchmark's counts stayed as they were from one step to another. A step without counts takes the
+    /// nearest further out. `None` if either side has none.
+    pub(super) fn are_flat(&self, timed: &Timed, [previous, at]: [usize; 2]) -> Option<bool> {
+        let (lined_up, benchmark) = (self.variants.get(&*timed.variant)?, self.benchmark_of(timed)?);
+        let mut sides = WORK.iter().map(|metric| {
+            let points = lined_up.points(self.steps, metric, Some(benchmark));
+            let before = points[..=previous].iter().rev().find_map(|point| point.mean)?;
+            Some((before, points[at..].iter().find_map(|point| point.mean)?))
+        });
+        let (before, after) = sides.next()??;
+        // A count that is tiny beside the instructions cannot take much time, however it moves.
+        let least = before * FLAT / 10.0;
+        let is_flat = |(before, after): (f64, f64)| (after - before).abs() <= (FLAT * before).max(least);
+        Some(is_flat((before, after)) && sides.flatten().all(is_flat))
+    }
+}
