@@ -155,6 +155,18 @@ impl Cell {
         fraction.map_or(Cell::Blank, |fraction| Cell::Real(fraction * 100.0, Notation::PERCENT))
     }
 
+    /// Like [`Cell::percent`], but a small share keeps two digits, as in `0.0031%`, and so never reads as nothing.
+    pub fn share(fraction: Option<f64>) -> Self {
+        const MOST_PLACES: f64 = 10.0;
+        match fraction.map(|fraction| fraction * 100.0) {
+            Some(percent) if percent != 0.0 && percent.abs() < 0.1 => {
+                let places = (1.0 - percent.abs().log10().floor()).min(MOST_PLACES) as usize;
+                Cell::Real(percent, Notation { places, ..Notation::PERCENT })
+            }
+            _ => Cell::percent(fraction),
+        }
+    }
+
     /// `+1.5%`. Only a fall to zero shows as `-100.0%`.
     pub fn change(fraction: Option<f64>) -> Self {
         Self::signed(fraction.map(|fraction| if fraction > -1.0 { fraction.max(-0.999) } else { fraction }), "%")

@@ -1,45 +1,54 @@
-//! Aligned plain text for a terminal.
+//! Plain text that fits a terminal.
 
-use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, TableStyle};
+mod table;
 
 use crate::diagnostics::printable;
-use crate::document::{Block, Cell, Document, Section, Table};
+use crate::document::{Block, Cell, Document, Section};
 
 const INDENT: &str = "  ";
+const WIDTH_OF_A_FILE: usize = 100;
+const NARROWEST: usize = 20;
 
-pub fn render(document: &Document) -> String {
-    Page { width: None }.render(document)
+/// The terminal's width if the text goes to standard output and that is one, or else that of a file or a pipe.
+pub fn width(is_for_stdout: bool) -> usize {
+    let terminal = terminal_size::terminal_size_of(std::io::stdout()).filter(|_| is_for_stdout);
+    terminal.map_or(WIDTH_OF_A_FILE, |(width, _)| usize::from(width.0))
 }
 
-/// Wraps text to `width` columns. A section inside another is set tight, and its tables have no headings.
+/// No line is wider than `width` columns.
+pub fn render(document: &Document, width: usize) -> String {
+    Page { width, is_compact: false }.render(document)
+}
+
+/// Like [`render`], but a section inside another is set tight, and its tables have no headings.
 pub fn render_within(document: &Document, width: usize) -> String {
-    Page { width: Some(width) }.render(document)
+    Page { width, is_compact: true }.render(document)
 }
 
 #[derive(Clone, Copy)]
 struct Page {
-    width: Option<usize>,
+    width: usize,
+    is_compact: bool,
 }
 
 impl Page {
     fn render(self, document: &Document) -> String {
         let mut paragraphs = Vec::new();
-        self.collect(&document.blocks, 0, &mut paragraphs);
+        Page { width: self.width.max(NARROWEST), ..self }.collect(&document.blocks, 0, &mut paragraphs);
         paragraphs.join("\n\n") + "\n"
     }
 
     /// `depth` counts the sections around the blocks.
     fn collect(self, blocks: &[Block], depth: usize, paragraphs: &mut Vec<String>) {
-        let is_fitted = self.width.is_some();
         for block in blocks {
             match block {
-                Block::Section(section) if is_fitted && depth > 0 => paragraphs.push(self.tight(section, depth)),
+                Block::Section(section) if self.is_compact && depth > 0 => paragraphs.push(self.tight(section, depth)),
                 Block::Section(section) => {
                     paragraphs.push(self.wrapped(&printable(&section.title), ""));
                     self.collect(&section.blocks, depth + 1, paragraphs);
                 }
                 Block::Table(table) if !table.rows.is_empty() => {
-                    paragraphs.push(self.aligned(table, !is_fitted || depth < 2));
+                    paragraphs.push(table::render(table, self.width, !self.is_compact || depth < 2));
                 }
                 Block::Heading(text) | Block::Explanation(text) => {
                     paragraphs.push(self.wrapped(&text.replace('`', ""), ""));
@@ -56,38 +65,33 @@ impl Page {
 
     fn tight(self, section: &Section, depth: usize) -> String {
         let mut paragraphs = Vec::new();
-        let narrower = Page { width: self.width.map(|width| width.saturating_sub(INDENT.len())) };
+        let narrower = Page { width: self.width.saturating_sub(INDENT.len()), ..self };
         narrower.collect(&section.blocks, depth + 1, &mut paragraphs);
         let title = self.wrapped(&printable(&section.title), INDENT);
         format!("{title}\n{}", textwrap::indent(&paragraphs.join("\n"), INDENT))
     }
 
     fn wrapped(self, text: &str, indent: &str) -> String {
-        let Some(width) = self.width else { return text.to_owned() };
-        let options = textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation);
-        textwrap::fill(text, options.subsequent_indent(indent))
+        textwrap::fill(text, at_spaces(self.width).subsequent_indent(indent))
     }
+}
 
-    fn aligned(self, table: &Table, has_headings: bool) -> String {
-        let mut grid = comfy_table::Table::new();
-        grid.load_style(TableStyle::new().header_separator(LineStyle::none().fill('-')));
-        if has_headings {
-            grid.set_header(table.columns.iter().map(|column| printable(&column.title)));
-        }
-        grid.add_rows(table.rows.iter().map(|row| row.iter().map(text)));
-        if let Some(width) = self.width {
-            grid.set_content_arrangement(ContentArrangement::Dynamic).set_width(width.try_into().unwrap_or(u16::MAX));
-        }
-        for (at, (drawn, column)) in grid.column_iter_mut().zip(&table.columns).enumerate() {
-            drawn.set_padding((if at == 0 { 0 } else { 2 }, 0));
-            if column.aligns_right {
-                drawn.set_cell_alignment(CellAlignment::Right);
-                // A number must not be broken.
-                drawn.set_constraint(ColumnConstraint::ContentWidth);
-            }
-        }
-        grid.trim_fmt()
-    }
+/// Names such as `hit-rate` stay whole. Only a word that is wider than `width` by itself is broken.
+fn at_spaces<'a>(width: usize) -> textwrap::Options<'a> {
+    let separator = textwrap::WordSeparator::Custom(|text| Box::new(words(text).map(textwrap::core::Word::from)));
+    textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation).word_separator(separator)
+}
+
+/// Each with the space after it. A percentage stays with the word before it, as in `nbody 12.5%`.
+fn words(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let mut pieces = text.split_inclusive(' ');
+        let first = pieces.next()?;
+        let percentage = pieces.next().filter(|next| next.contains('%') && !first.contains(['%', ',']));
+        let (word, rest) = text.split_at(first.len() + percentage.map_or(0, str::len));
+        text = rest;
+        Some(word)
+    })
 }
 
 fn text(cell: &Cell) -> String {

@@ -26,5 +26,6 @@ mod series_inputs;
 mod skipped;
 mod suites;
 mod support;
+mod terminal;
 mod timings;
 mod versions;

@@ -75,7 +75,7 @@ pub struct FailureKind {
 }
 
 impl Explanation {
-    /// A member is shown among its family, with its own executions and neighbours.
+    /// A member has its own executions and neighbours, and its family's members and failure kinds.
     pub fn of(run: &Run, typed: &str) -> Result<Self> {
         let (name, table) = resolve(run, typed)?;
         let is_uop = table == Table::Uops;

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{Explanation, Neighbour, Role};
+use super::{Explanation, Member, Neighbour, Role};
 use crate::analysis::opportunities::METHOD;
 use crate::compare::contribution::leading;
 use crate::document::{Block, Cell, Document, left, right, section, table, text};
@@ -11,18 +11,26 @@ use crate::version::sites;
 impl Explanation {
     pub fn document(&self) -> Document {
         let mut blocks = vec![text(self.summary())];
+        blocks.extend(self.specialization().map(text));
         if !self.caveats.is_empty() {
             blocks.push(Block::List(self.caveats.iter().map(|caveat| Cell::text(&**caveat)).collect()));
         }
-        if self.members.len() > 1 || self.members.iter().any(|member| member.misses > 0) {
-            blocks.push(section("Members", "", vec![self.members_table()]));
+        // A member is shown alone. The other members and the failure kinds are its family's.
+        let is_member = self.family.as_ref().is_some_and(|family| *family != self.name);
+        let members = Vec::from_iter(self.members.iter().filter(|member| !is_member || member.name == self.name));
+        if members.len() > 1 || members.iter().any(|member| member.misses > 0 || member.hits > 0) {
+            blocks.push(section(
+                if is_member { "Hits and misses" } else { "Members" },
+                "",
+                vec![members_table(&members)],
+            ));
         }
-        if self.failure_kinds.iter().any(|kind| kind.number.is_some()) {
+        if !is_member && self.failure_kinds.iter().any(|kind| kind.number.is_some()) {
             let is_estimate = self.failure_kinds.iter().any(|kind| kind.row.at_least < kind.row.at_most);
             let method = is_estimate.then_some(Block::Explanation(METHOD));
             blocks.push(section("Failure kinds", "", method.into_iter().chain([self.kinds_table()]).collect()));
         }
-        if self.failure_kinds.iter().any(|kind| kind.sites.is_some()) {
+        if !is_member && self.failure_kinds.iter().any(|kind| kind.sites.is_some()) {
             blocks.push(section("Where each kind is raised", "", vec![self.sites_table()]));
         }
         if !self.predecessors.is_empty() || !self.successors.is_empty() {
@@ -34,7 +42,7 @@ impl Explanation {
     fn summary(&self) -> String {
         let mut summary = format!("{} never ran.", self.name);
         if self.executions > 0 {
-            let (executions, share) = (Cell::count(self.executions), Cell::percent(self.share_of_instructions));
+            let (executions, share) = (Cell::count(self.executions), Cell::share(self.share_of_instructions));
             let whole = if self.is_uop { "uops" } else { "instructions" };
             summary = format!("{} ran {executions} times, {share} of all {whole}", self.name);
             if !self.benchmarks.is_empty() {
@@ -42,36 +50,18 @@ impl Explanation {
             }
             summary += ".";
         }
-        let hit_rate = Cell::percent(self.hit_rate);
-        match &self.family {
-            Some(family) if self.hit_rate.is_some() && *family == self.name => {
-                format!("{summary} Its hit rate is {hit_rate}.")
-            }
-            Some(family) if self.hit_rate.is_some() => {
-                format!("{summary} Its family, {family}, has a hit rate of {hit_rate}.")
-            }
-            None if !self.is_uop => format!("{summary} It has no specialized form."),
-            _ => summary,
-        }
+        summary
     }
 
-    fn members_table(&self) -> Block {
-        let rows = self.members.iter().map(|member| {
-            let is_specialized = member.role == Role::Specialized;
-            vec![
-                Cell::text(&*member.name),
-                Cell::count(member.executions),
-                if is_specialized { Cell::count(member.hits) } else { Cell::Blank },
-                if is_specialized || member.misses > 0 { Cell::count(member.misses) } else { Cell::Blank },
-                Cell::percent(member.miss_ratio),
-                leading(&member.benchmarks[..member.benchmarks.len().min(2)]),
-                leading(&member.miss_benchmarks[..member.miss_benchmarks.len().min(1)]),
-            ]
-        });
-        let counts = [right("Executions"), right("Hits"), right("Misses"), right("Miss ratio")];
-        let columns =
-            [left("Instruction")].into_iter().chain(counts).chain([left("Runs most in"), left("Misses most in")]);
-        table(Vec::from_iter(columns), rows)
+    fn specialization(&self) -> Option<String> {
+        let Some(family) = &self.family else {
+            return (!self.is_uop).then(|| "It has no specialized form.".to_owned());
+        };
+        let hit_rate = Cell::percent(Some(self.hit_rate?));
+        if *family == self.name {
+            return Some(format!("Its hit rate is {hit_rate}."));
+        }
+        Some(format!("Its family, {family}, has a hit rate of {hit_rate}."))
     }
 
     fn kinds_table(&self) -> Block {
@@ -121,11 +111,29 @@ impl Explanation {
 
     fn neighbours_table(&self) -> Block {
         let cells = |neighbour: Option<&Neighbour>| match neighbour {
-            Some(neighbour) => [Cell::text(&*neighbour.name), Cell::percent(Some(neighbour.share))],
+            Some(neighbour) => [Cell::text(&*neighbour.name), Cell::share(Some(neighbour.share))],
             None => [Cell::Blank, Cell::Blank],
         };
         let rows = (0..self.predecessors.len().max(self.successors.len()))
             .map(|at| [cells(self.predecessors.get(at)), cells(self.successors.get(at))].concat());
         table([left("Before it"), right("Share"), left("After it"), right("Share")], rows)
     }
+}
+
+fn members_table(members: &[&Member]) -> Block {
+    let rows = members.iter().map(|member| {
+        let is_specialized = member.role == Role::Specialized;
+        vec![
+            Cell::text(&*member.name),
+            Cell::count(member.executions),
+            if is_specialized { Cell::count(member.hits) } else { Cell::Blank },
+            if is_specialized || member.misses > 0 { Cell::count(member.misses) } else { Cell::Blank },
+            Cell::share(member.miss_ratio),
+            leading(&member.benchmarks[..member.benchmarks.len().min(2)]),
+            leading(&member.miss_benchmarks[..member.miss_benchmarks.len().min(1)]),
+        ]
+    });
+    let counts = [right("Executions"), right("Hits"), right("Misses"), right("Miss ratio")];
+    let columns = [left("Instruction")].into_iter().chain(counts).chain([left("Runs most in"), left("Misses most in")]);
+    table(Vec::from_iter(columns), rows)
 }

@@ -32,7 +32,7 @@ impl Opportunities {
                 Cell::count(one.at_least),
                 Cell::count(one.at_most),
                 Cell::text(if one.order_is_certain { "certain" } else { "uncertain" }),
-                Cell::percent(one.share_of_instructions),
+                Cell::share(one.share_of_instructions),
                 leading(&one.benchmarks),
             ]
         });
@@ -52,7 +52,7 @@ impl Opportunities {
 
     fn misses_table(&self) -> Block {
         let rows = self.misses.iter().map(|one| {
-            let [ratio, share] = [one.miss_ratio, one.share_of_instructions].map(Cell::percent);
+            let [ratio, share] = [one.miss_ratio, one.share_of_instructions].map(Cell::share);
             vec![Cell::text(&*one.instruction), Cell::count(one.misses), ratio, share, leading(&one.benchmarks)]
         });
         table(
@@ -68,7 +68,7 @@ fn pairs_table(pairs: &[Pair], share_title: &'static str) -> Block {
             Cell::text(&*pair.first),
             Cell::text(&*pair.second),
             Cell::count(pair.executions),
-            Cell::percent(pair.share_of_instructions),
+            Cell::share(pair.share_of_instructions),
             leading(&pair.benchmarks),
         ]
     });

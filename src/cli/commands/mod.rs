@@ -18,7 +18,7 @@ use crate::render::terminal;
 /// A document as a terminal table, or else as markdown.
 fn rendered(document: &Document, format: Format) -> String {
     match format {
-        Format::Table => terminal::render(document),
+        Format::Table => terminal::render(document, terminal::width(true)),
         _ => markdown::render(document, Dialect::Plain),
     }
 }
