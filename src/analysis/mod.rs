@@ -2,6 +2,7 @@
 
 pub mod changes;
 pub mod explain;
+pub mod functions;
 pub mod opportunities;
 pub mod pairs;
 pub mod query;

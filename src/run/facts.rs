@@ -1,9 +1,11 @@
 //! What is known of a run, or of one benchmark, besides its counts.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::functions::Functions;
 use super::metadata::Metadata;
 use crate::diagnostics::{counted, first_few};
 use crate::layout::DumpName;
@@ -62,6 +64,9 @@ pub struct Facts {
     /// Sorted. They tell whether two shards overlap. A run with benchmarks leaves them to those.
     #[serde(skip_serializing_if = "is_default")]
     pub dumps: Vec<DumpName>,
+    /// This benchmark's counts by Python function.
+    #[serde(skip_serializing_if = "is_default")]
+    pub functions: Option<Arc<Functions>>,
 }
 
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -98,6 +103,10 @@ impl Facts {
         self.shards.extend(other.shards);
         self.loops = self.loops.or(other.loops);
         self.benchmark_loops.extend(other.benchmark_loops);
+        match (&mut self.functions, other.functions) {
+            (Some(ours), Some(theirs)) => Arc::make_mut(ours).add(&theirs),
+            (ours, theirs) => *ours = ours.take().or(theirs),
+        }
         self.dumps.extend(other.dumps);
         self.dumps.sort();
         Ok(())

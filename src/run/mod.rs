@@ -3,6 +3,7 @@
 mod facts;
 mod families;
 mod fit;
+pub mod functions;
 mod grid;
 mod instructions;
 mod labels;
