@@ -31,6 +31,6 @@ fn no_row_of_misses_reads_as_nothing() {
 #[test]
 fn a_member_is_explained_without_its_family() {
     let screen = clean(&["explain", &data("dumps/3.14"), "LOAD_ATTR_INSTANCE_VALUE"]);
-    assert_has(&screen, &["LOAD_ATTR_INSTANCE_VALUE ran", "Its family, LOAD_ATTR,", "Miss ratio"]);
+    assert_has(&screen, &["LOAD_ATTR_INSTANCE_VALUE ran", "Its family, LOAD_ATTR,", "Hits and misses"]);
     assert!(!screen.contains("LOAD_ATTR_NONDESCRIPTOR") && !screen.contains("Failure kinds"), "{screen}");
 }
