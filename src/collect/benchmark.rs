@@ -1,21 +1,20 @@
-//! One benchmark: how to calibrate it, and how to count one of its processes.
+//! One benchmark, and how to count one launch of it.
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
-use super::environment::{self, Environment, Script};
+use super::bytecode::{Bytecode, Counts};
 use super::interpreter::Interpreter;
-use super::launcher::{Finished, Launcher, Outcome};
-use super::loops::PyperfResults;
-use super::process::GRACE;
+use super::launch::{Finished, Launcher, Outcome};
+use super::pyperformance::Task;
 use super::scripts::Program;
-use super::{Observer, about, bytecode, shared_folder};
-use crate::diagnostics::{Result, counted};
+use super::{Observer, variables};
+use crate::diagnostics::{Error, Result};
 
-/// These pyperformance scripts listen on a fixed port, so two of their processes cannot run at once.
-const WITH_FIXED_PORT: [&str; 3] = ["asyncio_tcp", "asyncio_tcp_ssl", "asyncio_websockets"];
+/// A program that compiles new modules every time has made them itself, and that is part of its work.
+const MOST_ATTEMPTS: usize = 3;
 
 pub struct Benchmark<'a> {
     pub name: String,
@@ -25,15 +24,6 @@ pub struct Benchmark<'a> {
 pub enum Work<'a> {
     Program(&'a Program),
     Task(Task<'a>),
-}
-
-/// One of the benchmarks in a pyperformance script.
-pub struct Task<'a> {
-    pub environment: &'a Environment<'a>,
-    pub script: &'a Script,
-    pub index: usize,
-    /// Unknown until the task has been calibrated, unless they were given.
-    pub loops: Option<u64>,
 }
 
 impl Benchmark<'_> {
@@ -46,25 +36,7 @@ impl Benchmark<'_> {
 
     /// A user's script may well write to a fixed file, or listen on a fixed port.
     pub fn can_run_beside_itself(&self) -> bool {
-        matches!(&self.work, Work::Task(task) if !task.has_fixed_port())
-    }
-}
-
-impl Task<'_> {
-    /// The process that pyperf itself would start, without the manager that only gathers timings.
-    fn worker(&self) -> Command {
-        let mut command = self.environment.command(self.script);
-        command.arg(&self.script.path).args(&self.script.arguments);
-        command.args(["--worker", &format!("--worker-task={}", self.index), "--warmups=0"]);
-        command
-    }
-
-    fn has_fixed_port(&self) -> bool {
-        WITH_FIXED_PORT.contains(&self.script.name.as_str())
-    }
-
-    fn reserve_port(&self) -> Result<Option<File>> {
-        self.has_fixed_port().then(environment::lock_ports).transpose()
+        matches!(&self.work, Work::Task(task) if task.can_run_beside_itself())
     }
 }
 
@@ -72,79 +44,97 @@ impl Task<'_> {
 pub struct Runner<'a> {
     pub interpreter: &'a Interpreter,
     pub launcher: &'a Launcher,
+    pub bytecode: &'a Bytecode,
     pub timeout: Option<Duration>,
     pub observer: &'a dyn Observer,
 }
 
 impl Runner<'_> {
-    /// The number of loops that pyperf would choose.
-    pub fn calibrate(&self, task: &Task) -> Result<Outcome<u64>> {
-        let _port = task.reserve_port()?;
-        let mut command = task.worker();
-        command.args(["--calibrate-loops", "--values=1", "--output"]);
-        let loops = match self.launcher.ask::<PyperfResults>(command, self.timeout)? {
-            Ok((results, finished)) => {
-                results.loops().into_values().next().ok_or_else(|| finished.fault("chose no loops"))
-            }
-            Err(fault) => Err(fault),
-        };
-        Ok(loops.map_err(|fault| fault.during("its calibration")))
-    }
-
-    /// Runs one process, and moves its dumps and its children's to `folder`.
-    pub fn count(&self, benchmark: &Benchmark, folder: &Path) -> Result<Outcome<()>> {
-        let start = SystemTime::now();
-        let mut finished = self.launch(benchmark)?;
-        if finished.success().is_ok() && bytecode::was_cached_since(start, &self.import_path(benchmark)) {
-            finished = self.launch(benchmark)?;
-        }
-        if let Err(fault) = finished.success() {
-            return Ok(Err(fault));
-        }
-        let name = &benchmark.name;
-        if finished.foreign_dumps > 0 {
-            let (files, shared) = (counted(finished.foreign_dumps, "file"), shared_folder::PATH);
-            self.observer.note(&format!("{name}: left alone {files} in {shared} that cannot be shown to be its own"));
-        }
+    /// Makes sure that dumps arrive. This also caches what Python imports before the hook can watch.
+    pub fn try_out(&self) -> Result<()> {
+        let mut command = self.program_command(&["-c".into(), "pass".into()]);
+        self.bytecode.apply_with_hook(&mut command, Counts::Everything)?;
+        let path = self.interpreter.path.display();
+        let finished = self.launcher.run(command, None)?;
+        finished.ending.success().map_err(|fault| fault.fatal(&format!("{path}: a trial run"), self.observer))?;
         if finished.dumps.is_empty() {
-            return Ok(Err(finished.fault("left no dump")));
+            self.observer.output(&finished.ending.fault("").output);
+            return Err(Error::in_file(path, "a trial run left no dump; a static build needs --isolation private"));
         }
-        if finished.ending.left_children {
-            let seconds = GRACE.as_secs();
-            self.observer.warn(&format!("{name}: children still running {seconds} s after its end are not counted"));
-        }
-        fs::create_dir_all(folder).map_err(about(folder))?;
-        for dump in &finished.dumps {
-            fs::rename(dump, folder.join(dump.file_name().unwrap_or_default())).map_err(about(dump))?;
-        }
-        Ok(Ok(()))
+        Ok(())
     }
 
-    fn launch(&self, benchmark: &Benchmark) -> Result<Finished> {
+    /// Launches the benchmark, and again if that launch compiled modules. Repeats count from 1.
+    pub fn count(
+        &self,
+        benchmark: &Benchmark,
+        repeat: usize,
+        adjust: &dyn Fn(&mut Command),
+    ) -> Result<Outcome<Finished>> {
+        let (mut compiled, mut attempt) = (HashSet::new(), 1);
+        loop {
+            let start = SystemTime::now();
+            let finished = self.launch(benchmark, repeat, adjust)?;
+            if let Err(fault) = finished.fully_counted() {
+                return Ok(Err(fault));
+            }
+            let known = compiled.len();
+            compiled.extend(finished.log.compiled.iter().filter(|source| source.exists()).cloned());
+            // The hook misses what pytest compiles, and all under `python -I`. The cache shows that, but not who did it.
+            let is_first_launch = matches!(benchmark.work, Work::Program(_)) && (repeat, attempt) == (1, 1);
+            let has_compiled = compiled.len() > known || is_first_launch && self.bytecode.has_grown_since(start);
+            if !has_compiled || attempt == MOST_ATTEMPTS {
+                return Ok(Ok(finished));
+            }
+            attempt += 1;
+        }
+    }
+
+    /// How the benchmark is counted. Two runs compare only as far as they agree on this.
+    pub fn counting(&self, benchmark: &Benchmark) -> Result<BTreeMap<String, String>> {
+        let mut counting = variables::recorded(&self.command(benchmark)?);
+        let start_up = match self.counts(benchmark) {
+            Counts::Everything => "counted",
+            Counts::Measured => "not counted",
+        };
+        counting.insert("start-up".to_owned(), start_up.to_owned());
+        if let Work::Task(task) = &benchmark.work {
+            counting.insert("values".to_owned(), task.values.to_string());
+        }
+        Ok(counting)
+    }
+
+    fn launch(&self, benchmark: &Benchmark, repeat: usize, adjust: &dyn Fn(&mut Command)) -> Result<Finished> {
+        let _turn = match &benchmark.work {
+            Work::Program(_) => None,
+            Work::Task(task) => task.wait_for_turn()?,
+        };
+        let mut command = self.command(benchmark)?;
+        variables::seed(&mut command, repeat);
+        self.bytecode.apply_with_hook(&mut command, self.counts(benchmark))?;
+        self.launcher.run_adjusted(command, self.timeout, adjust)
+    }
+
+    fn counts(&self, benchmark: &Benchmark) -> Counts {
+        match benchmark.work {
+            Work::Task(_) if self.interpreter.build.can_switch_counting => Counts::Measured,
+            _ => Counts::Everything,
+        }
+    }
+
+    fn command(&self, benchmark: &Benchmark) -> Result<Command> {
         match &benchmark.work {
-            Work::Program(program) => {
-                let mut command = self.interpreter.counting_command();
-                command.args(&program.arguments);
-                self.launcher.run(command, self.timeout)
-            }
-            Work::Task(task) => {
-                let _port = task.reserve_port()?;
-                let mut command = task.worker();
-                command.args(task.loops.map(|loops| format!("--loops={loops}")));
-                if self.interpreter.build.can_switch_counting {
-                    command.arg("--hook=pystats");
-                }
-                self.launcher.run(command, self.timeout)
-            }
+            Work::Program(program) => Ok(self.program_command(&program.arguments)),
+            Work::Task(task) => task.counting_worker(self.interpreter.build.can_switch_counting),
         }
     }
 
-    fn import_path(&self, benchmark: &Benchmark) -> Vec<PathBuf> {
-        let mut path = self.interpreter.build.import_path.clone();
-        // pip has compiled all that a task imports from elsewhere.
-        if let Work::Program(program) = &benchmark.work {
-            path.push(program.folder.clone());
-        }
-        path
+    fn program_command(&self, arguments: &[OsString]) -> Command {
+        let mut command = variables::for_program(&self.interpreter.path);
+        // Unlike their variables, these options also work with -I and -E. 3.12 has no PYTHONSTATS.
+        let mut prefix = OsString::from("pycache_prefix=");
+        prefix.push(self.bytecode.prefix());
+        command.args(["-X", "pystats", "-X"]).arg(prefix).args(arguments);
+        command
     }
 }

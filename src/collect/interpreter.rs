@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::launcher::Launcher;
-use super::{Observer, shared_folder};
+use super::launch::{Outcome, process};
+use super::{Observer, about};
 use crate::diagnostics::{Error, Result};
 use crate::run::LabelChoice;
 use crate::version::Version;
@@ -29,34 +29,39 @@ pub struct Interpreter {
 #[derive(Deserialize)]
 pub struct Build {
     pub version: String,
+    /// All of `sys.version`, by which the start-up hook tells this interpreter from others.
+    pub full_version: String,
     pub executable: PathBuf,
-    pub abi: String,
-    configure_flags: String,
+    /// The shared library that holds the interpreter, if it was built with one.
+    pub library: Option<PathBuf>,
+    pub extension_suffix: String,
+    pub configure_flags: String,
+    pub c_compiler: Vec<String>,
+    /// Those of `Python.h` and `pyconfig.h`.
+    pub include_folders: Vec<PathBuf>,
     /// The commit that the C code was compiled from, or empty.
     revision: String,
     source_tree: Option<PathBuf>,
-    pub import_path: Vec<PathBuf>,
     /// 3.11 cannot: it counts every process from start to end.
     pub can_switch_counting: bool,
     counts: bool,
 }
 
 impl Interpreter {
-    pub fn check(path: &Path, launcher: &Launcher, observer: &dyn Observer) -> Result<Self> {
+    pub fn check(path: &Path, scratch: &Path, observer: &dyn Observer) -> Result<Self> {
+        let (program, answer) = (scratch.join("describe_build.py"), scratch.join("build.json"));
+        std::fs::write(&program, include_str!("python/describe_build.py")).map_err(about(&program))?;
         let mut command = Command::new(path);
-        command.arg(launcher.write_program("describe_build.py", include_str!("python/describe_build.py"))?);
-        let answer = launcher.ask::<Build>(command, Some(ANSWER_WITHIN))?;
+        // Which cache of bytecode fits this build is not yet known, so it uses none.
+        command.env("PYTHONPYCACHEPREFIX", scratch).env("PYTHONDONTWRITEBYTECODE", "1").args([&program, &answer]);
+        let build: Outcome<Build> = process::run(command, Some(ANSWER_WITHIN), &|| false)?.answer(&answer);
         let step = format!("{}: not a working Python 3: asked for its version, it", path.display());
-        let (build, finished) = answer.map_err(|fault| fault.fatal(&step, observer))?;
+        let build = build.map_err(|fault| fault.fatal(&step, observer))?;
         let minor_version = build.version.split('.').take(2).collect::<Vec<_>>().join(".");
         let Some(version) = Version::parse_any(&minor_version).filter(|_| build.counts) else {
             let cause = format!("this Python {} was built without --enable-pystats; {HOW_TO_BUILD}", build.version);
             return Err(Error::in_file(path.display(), cause));
         };
-        if finished.dumps.is_empty() {
-            let cause = format!("it left no dump in {} that could be told from other people's", shared_folder::PATH);
-            return Err(Error::in_file(path.display(), cause));
-        }
         Ok(Self { path: path.to_owned(), version, build })
     }
 
@@ -70,16 +75,6 @@ impl Interpreter {
             Ok(checkout) => labels.checkout = checkout,
             Err(error) => observer.warn(&format!("{error}; using the built-in names")),
         }
-    }
-
-    /// A command that counts from start to end, as do its children where the version allows.
-    pub fn counting_command(&self) -> Command {
-        let mut command = Command::new(&self.path);
-        if self.build.can_switch_counting {
-            // Only the variable reaches children, and 3.12 knows only the option.
-            command.env("PYTHONSTATS", "1").args(["-X", "pystats"]);
-        }
-        command
     }
 
     /// The commit's fields have the names that bench_runner gives them.

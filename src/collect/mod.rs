@@ -1,47 +1,48 @@
 //! Runs benchmarks under an interpreter, and hands their dumps to `ingest`.
 //!
-//! Each process is started by [`launcher`], which keeps its dumps apart from all others. The dumps of those that count
-//! gather in a temporary folder, with a sub-folder for each benchmark, and that is read like any other input.
+//! A launch is one start of a benchmark, with all the processes that this leads to. [`launch`] keeps its dumps apart
+//! from all others, and the hook in `python/startup/` makes each process dump its own work once. The dumps gather in
+//! a temporary folder, which is read like any other input.
 
 mod benchmark;
 mod bytecode;
 pub mod cache;
-pub mod descendants;
-mod environment;
-mod folders;
+mod compiler;
+mod count;
+mod dump_folder;
 mod interpreter;
 pub mod interrupt;
-mod launcher;
+mod launch;
 pub mod loops;
-mod process;
 mod pyperformance;
 mod schedule;
 mod scripts;
-mod selection;
-mod shared_folder;
+mod shard;
 #[cfg(unix)]
 mod unix;
+mod variables;
 
-use std::fs;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use crate::counters::Counters;
-use crate::diagnostics::{Error, Result};
-use crate::ingest::{self, Loaded, ReadOptions};
-use crate::run::{Labels, Run};
+use tempfile::TempDir;
+
+use crate::diagnostics::{Error, Result, counted};
+use crate::ingest::{Loaded, ReadOptions};
+use crate::run::Facts;
 use benchmark::{Benchmark, Runner, Work};
-use environment::Environment;
+use bytecode::Bytecode;
+use dump_folder::DumpFolder;
 use interpreter::Interpreter;
-pub use launcher::Isolation;
-use launcher::Launcher;
+use launch::Launcher;
+pub use launch::{Isolation, descendants};
 use loops::Loops;
-use pyperformance::Suite;
+use pyperformance::{Script, Suite};
 use schedule::Schedule;
 pub use scripts::{Program, programs};
-use selection::Selection;
-pub use selection::Shard;
+pub use shard::Shard;
 
 /// What to collect, and how.
 #[derive(Clone)]
@@ -50,6 +51,10 @@ pub struct Plan {
     pub programs: Vec<Program>,
     pub pyperformance: Vec<String>,
     pub pyperformance_package: Option<String>,
+    /// Takes the place of pyperformance's own.
+    pub manifest: Option<PathBuf>,
+    /// More variables for pyperformance's workers.
+    pub inherit_environ: Vec<String>,
     pub loops: Option<Loops>,
     pub processes: usize,
     pub jobs: usize,
@@ -67,6 +72,8 @@ pub type Filter = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 pub trait Observer: Sync {
     fn start_stage(&self, name: &str, steps: usize);
     fn finish_step(&self);
+    /// A sign of life, for whoever cannot see the steps.
+    fn progress(&self, message: &str);
     fn note(&self, message: &str);
     fn warn(&self, message: &str);
     fn failure(&self, message: &str, output: &str);
@@ -74,127 +81,135 @@ pub trait Observer: Sync {
     fn output(&self, output: &str);
 }
 
-/// Benchmarks that fail are listed in the run's `failures`.
-pub fn collect(plan: &Plan, mut options: ReadOptions, observer: &dyn Observer) -> Result<Loaded> {
-    interrupt::catch()?;
-    let launcher = Launcher::new(plan.isolation, observer)?;
-    let interpreter = Interpreter::check(&plan.interpreter, &launcher, observer)?;
-    // The source tree may change while the benchmarks run, so it is read first.
-    interpreter.choose_labels(&mut options.labels, observer);
-    let mut metadata = interpreter.metadata(observer);
-    let runner = Runner { interpreter: &interpreter, launcher: &launcher, timeout: plan.timeout, observer };
-    let schedule = Schedule::new(if launcher.isolation == Isolation::Private { plan.jobs } else { 1 }, observer)?;
+pub struct Collected {
+    /// Benchmarks that failed are in the run's `failures`.
+    pub loaded: Loaded,
+    pub dumps: DumpFolder,
+}
 
-    let suite = open_suite(plan, &runner)?;
-    if let Some(suite) = &suite {
-        metadata.insert("pyperformance_version".into(), suite.catalog.version.as_str().into());
-    }
-    let mut benchmarks = choose_benchmarks(plan, suite.as_ref(), &runner, &schedule)?;
-    folders::check_names(&benchmarks)?;
-    benchmarks.retain(|benchmark| plan.wanted.as_ref().is_none_or(|wanted| wanted(&benchmark.name)));
-    if let Some(destination) = &plan.keep_dumps {
-        folders::prepare_to_keep(destination, &benchmarks)?;
-    }
-    pyperformance::calibrate(&mut benchmarks, &runner, &schedule)?;
-    let dumps = launcher.scratch().join("dumps");
-    count(&benchmarks, plan.processes, &dumps, &runner, &schedule)?;
-    benchmarks.retain(|benchmark| !schedule.has_failed(&benchmark.name));
-
-    let mut loaded = if benchmarks.is_empty() { without_counts(&interpreter) } else { ingest::load(&dumps, &options)? };
-    loaded.run.facts.metadata = serde_json::Value::from(metadata).into();
-    loaded.run.facts.failures = schedule.take_failures().into_iter().collect();
-    for run in &mut loaded.run.benchmarks {
-        run.facts.loops = benchmarks.iter().find(|benchmark| benchmark.name == run.name).and_then(Benchmark::loops);
-    }
-    interrupt::check()?;
-    if let Some(destination) = &plan.keep_dumps {
-        for benchmark in &benchmarks {
-            folders::copy(&dumps.join(&benchmark.name), &destination.join(&benchmark.name))?;
+pub fn collect(plan: &Plan, mut options: ReadOptions, observer: &dyn Observer) -> Result<Collected> {
+    let started = Instant::now();
+    with_runner(plan, observer, |runner, schedule| {
+        let interpreter = runner.interpreter;
+        // The source tree may change while the benchmarks run, so it is read first.
+        interpreter.choose_labels(&mut options.labels, observer);
+        let mut metadata = interpreter.metadata(observer);
+        let suite = Suite::open(plan, runner)?;
+        let mut benchmarks = choose_benchmarks(plan, suite.as_ref(), observer, schedule)?;
+        let dumps = DumpFolder::new(&benchmarks, plan.keep_dumps.as_deref())?;
+        if let Some(suite) = &suite {
+            metadata.insert("pyperformance_version".into(), suite.version().into());
+            suite.prepare(&mut benchmarks, schedule)?;
         }
-    }
-    Ok(loaded)
+        count::all(&benchmarks, plan.processes, &dumps, runner, schedule)?;
+
+        let facts = Facts {
+            metadata: serde_json::Value::from(metadata).into(),
+            counting: [("configure".to_owned(), interpreter.build.configure_flags.clone())].into(),
+            shards: plan.shard.into_iter().collect(),
+            ..Facts::default()
+        };
+        let describe = |benchmark: &Benchmark| {
+            let facts = Facts { counting: runner.counting(benchmark)?, loops: benchmark.loops(), ..Facts::default() };
+            Ok((benchmark.name.clone(), facts))
+        };
+        let described = benchmarks.iter().map(describe).collect::<Result<_>>()?;
+        let loaded = dumps.read(facts, described, interpreter, &options, schedule)?;
+        interrupt::check()?;
+        observer.note(&summary(&loaded, plan.processes, started.elapsed()));
+        Ok(Collected { loaded, dumps })
+    })
 }
 
-fn open_suite<'a>(plan: &Plan, runner: &Runner<'a>) -> Result<Option<Suite<'a>>> {
-    if plan.pyperformance.is_empty() {
-        return Ok(None);
-    }
-    if !runner.interpreter.build.can_switch_counting {
-        runner.observer.note("this Python cannot switch counting off, so start-up and imports are counted too");
-    }
-    let (environment, catalog) =
-        Environment::open(runner.interpreter, plan.pyperformance_package.as_deref(), runner.launcher, runner.observer)?;
-    let selection = Selection::new(&plan.pyperformance, &catalog)?;
-    Ok(Some(Suite { environment, catalog, selection }))
+/// The names of the benchmarks that [`collect`] would run.
+pub fn list(plan: &Plan, observer: &dyn Observer) -> Result<BTreeSet<String>> {
+    with_runner(plan, observer, |runner, schedule| {
+        let suite = Suite::open(plan, runner)?;
+        let (programs, scripts) = choose_scripts(plan, suite.as_ref(), observer)?;
+        let mut names: BTreeSet<String> = programs.iter().map(|program| program.name.clone()).collect();
+        if let Some(suite) = &suite {
+            names.extend(suite.names(&scripts, schedule)?);
+            observer.note(&format!("the groups are {}", Vec::from_iter(suite.groups()).join(", ")));
+        }
+        match schedule.failures().first() {
+            Some(failure) => Err(Error::new(format!("cannot list the benchmarks of {}", failure.benchmark))),
+            None => Ok(names),
+        }
+    })
 }
 
-fn choose_benchmarks<'a>(
+fn with_runner<T>(
+    plan: &Plan,
+    observer: &dyn Observer,
+    work: impl FnOnce(&Runner, &Schedule) -> Result<T>,
+) -> Result<T> {
+    if cfg!(not(unix)) {
+        return Err(Error::new("on Windows a benchmark's dumps cannot be told from others'; collect under WSL"));
+    }
+    interrupt::catch()?;
+    let scratch = scratch_folder()?;
+    let interpreter = Interpreter::check(&plan.interpreter, scratch.path(), observer)?;
+    let launcher = Launcher::new(plan.isolation, &interpreter.build.c_compiler, scratch)?;
+    let bytecode = Bytecode::open(&interpreter.build, launcher.scratch())?;
+    let timeout = plan.timeout;
+    let runner = Runner { interpreter: &interpreter, launcher: &launcher, bytecode: &bytecode, timeout, observer };
+    runner.try_out()?;
+    work(&runner, &Schedule::new(plan.jobs, observer)?)
+}
+
+/// Whole scripts are dealt out to shards, so that each installs only what it runs.
+fn choose_scripts<'a>(
     plan: &'a Plan,
     suite: Option<&'a Suite>,
-    runner: &Runner,
-    schedule: &Schedule,
-) -> Result<Vec<Benchmark<'a>>> {
+    observer: &dyn Observer,
+) -> Result<(Vec<&'a Program>, Vec<&'a Script>)> {
     let mut programs: Vec<&Program> = plan.programs.iter().collect();
-    let mut scripts = match suite {
-        Some(suite) => suite.selection.scripts(&suite.catalog)?,
-        None => Vec::new(),
-    };
+    let mut scripts = suite.map(Suite::scripts).transpose()?.unwrap_or_default();
     if programs.is_empty() && scripts.is_empty() {
-        return Err(Error::new("--pyperformance selects no benchmark"));
+        return Err(Error::new(SELECTS_NOTHING));
     }
-    // Whole scripts are dealt out, so that a shard installs only what it runs.
     if let Some(shard) = plan.shard {
         let names = programs.iter().map(|program| &program.name).chain(scripts.iter().map(|script| &script.name));
         let share = shard.share(names.cloned().collect());
         if share.is_empty() {
-            runner.observer.note("there are more shards than scripts, and this one has none");
+            observer.note("there are more shards than scripts, and this one has none");
         }
         programs.retain(|program| share.contains(&program.name));
         scripts.retain(|script| share.contains(&script.name));
     }
-    let mut benchmarks = match suite {
-        Some(suite) => suite.benchmarks(&scripts, plan.loops.as_ref(), runner, schedule)?,
-        None => Vec::new(),
-    };
+    Ok((programs, scripts))
+}
+
+const SELECTS_NOTHING: &str = "--pyperformance selects no benchmark";
+
+fn choose_benchmarks<'a>(
+    plan: &'a Plan,
+    suite: Option<&'a Suite>,
+    observer: &dyn Observer,
+    schedule: &Schedule,
+) -> Result<Vec<Benchmark<'a>>> {
+    let (programs, scripts) = choose_scripts(plan, suite, observer)?;
+    let mut benchmarks = suite.map(|suite| suite.benchmarks(&scripts, schedule)).transpose()?.unwrap_or_default();
     for program in programs {
         benchmarks.push(Benchmark { name: program.name.clone(), work: Work::Program(program) });
     }
+    if benchmarks.is_empty() && plan.shard.is_none() && schedule.failures().is_empty() {
+        return Err(Error::new(SELECTS_NOTHING));
+    }
+    benchmarks.retain(|benchmark| plan.wanted.as_ref().is_none_or(|wanted| wanted(&benchmark.name)));
     Ok(benchmarks)
 }
 
-/// Leaves a folder in `dumps` for each benchmark that did not fail.
-fn count(benchmarks: &[Benchmark], processes: usize, dumps: &Path, runner: &Runner, schedule: &Schedule) -> Result<()> {
-    // A batch is some processes of one benchmark, to run one after another. The smaller, the better cores are filled.
-    let mut batches = Vec::new();
-    for benchmark in benchmarks {
-        if benchmark.can_run_beside_itself() {
-            batches.extend(std::iter::repeat_n((benchmark, 1), processes));
-        } else {
-            batches.push((benchmark, processes));
-        }
-    }
-    schedule.run("counting", &batches, |&(benchmark, processes)| {
-        for _ in 0..processes {
-            if !schedule.has_failed(&benchmark.name) {
-                schedule.unless_failed(&benchmark.name, runner.count(benchmark, &dumps.join(&benchmark.name))?);
-            }
-        }
-        Ok(())
-    })?;
-    for benchmark in benchmarks {
-        let folder = dumps.join(&benchmark.name);
-        if schedule.has_failed(&benchmark.name) && folder.exists() {
-            fs::remove_dir_all(&folder).map_err(about(&folder))?;
-        }
-    }
-    Ok(())
+fn summary(loaded: &Loaded, launches: usize, time: Duration) -> String {
+    let (benchmarks, launches) = (counted(loaded.run.benchmarks.len(), "benchmark"), counted(launches, "repeat"));
+    let failed = loaded.run.facts.failures.len();
+    let failed = if failed > 0 { format!("; {failed} failed") } else { String::new() };
+    format!("counted {benchmarks}, {launches} each, in {:.1} s{failed}", time.as_secs_f64())
 }
 
-/// Even this is saved: an older file, left in its place, would pass for the result.
-fn without_counts(interpreter: &Interpreter) -> Loaded {
-    let counters = Counters::new(Default::default(), Default::default());
-    let run = Run::new(interpreter.path.display().to_string(), counters, Labels::built_in(interpreter.version));
-    Loaded::new(run, Vec::new())
+fn scratch_folder() -> Result<TempDir> {
+    let temporary = std::path::absolute(std::env::temp_dir()).map_err(Error::new)?;
+    TempDir::with_prefix_in("pystats-collect-", &temporary).map_err(about(&temporary))
 }
 
 /// Names the path in an I/O error.

@@ -1,12 +1,12 @@
 //! Spreads work over the workers, and keeps track of the benchmarks that have failed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
 use super::Observer;
-use super::launcher::Outcome;
+use super::launch::Outcome;
 use crate::diagnostics::{Error, Result};
 use crate::run::Failure;
 
@@ -47,7 +47,7 @@ impl<'a> Schedule<'a> {
             Ok(value) => return Some(value),
             Err(fault) => fault,
         };
-        let mut failures = self.failures();
+        let mut failures = self.causes();
         if !failures.contains_key(benchmark) {
             self.observer.failure(&format!("{benchmark}: {}", fault.reason), &fault.output);
             let last_line = fault.output.lines().last().map(|line| format!(" ({})", line.trim()));
@@ -57,15 +57,14 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn has_failed(&self, benchmark: &str) -> bool {
-        self.failures().contains_key(benchmark)
+        self.causes().contains_key(benchmark)
     }
 
-    pub fn take_failures(&self) -> Vec<Failure> {
-        let failures = std::mem::take(&mut *self.failures());
-        failures.into_iter().map(|(benchmark, cause)| Failure { benchmark, cause }).collect()
+    pub fn failures(&self) -> BTreeSet<Failure> {
+        self.causes().clone().into_iter().map(|(benchmark, cause)| Failure { benchmark, cause }).collect()
     }
 
-    fn failures(&self) -> MutexGuard<'_, BTreeMap<String, String>> {
+    fn causes(&self) -> MutexGuard<'_, BTreeMap<String, String>> {
         self.failures.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -12,8 +12,6 @@ pub struct Program {
     pub name: String,
     /// All that follows the interpreter on the command line.
     pub arguments: Vec<OsString>,
-    /// The folder that the interpreter puts first on the import path.
-    pub folder: PathBuf,
 }
 
 /// `arguments` follow each script. Without scripts they are the whole command line.
@@ -28,11 +26,7 @@ pub fn programs(
             None if arguments.is_empty() => Ok(Vec::new()),
             None => Err(Error::new("the command line after -- needs a --name")),
             Some(_) if arguments.is_empty() => Err(Error::new("--name needs a script, or a command line after --")),
-            Some(name) => {
-                // In `-- app/main.py`, the first argument is a script.
-                let folder = folder_of(Path::new(&arguments[0])).unwrap_or_else(|_| ".".into());
-                Ok(vec![Program { name: name.to_owned(), arguments: arguments.to_vec(), folder }])
-            }
+            Some(name) => Ok(vec![Program { name: name.to_owned(), arguments: arguments.to_vec() }]),
         };
     }
     if name.is_some() && scripts.len() > 1 {
@@ -40,10 +34,10 @@ pub fn programs(
     }
     let mut programs = Vec::new();
     for script in scripts {
-        let folder = folder_of(script).map_err(about(script))?;
+        script.metadata().map_err(about(script))?;
         if uses_pyperf(script) && !arguments.iter().any(|argument| argument == "--worker") {
             observer.warn(&format!(
-                "{} uses pyperf, whose workers are not counted; to count one, add `-- --worker --loops N`",
+                "{} uses pyperf, which chooses its loops by the clock; for fixed work, add `-- --worker --loops N --warmups 0`",
                 script.display()
             ));
         }
@@ -51,21 +45,13 @@ pub fn programs(
         // The interpreter would take a leading dash for an option.
         let is_like_option = script.as_os_str().as_encoded_bytes().starts_with(b"-");
         let path = if is_like_option { Path::new(".").join(script) } else { script.clone() };
-        programs.push(Program { name, arguments: [&[path.into()], arguments].concat(), folder });
+        programs.push(Program { name, arguments: [&[path.into()], arguments].concat() });
     }
     Ok(programs)
 }
 
 fn uses_pyperf(script: &Path) -> bool {
     script.is_file() && fs::read(script).is_ok_and(|source| memchr::memmem::find(&source, b"pyperf.Runner(").is_some())
-}
-
-fn folder_of(script: &Path) -> std::io::Result<PathBuf> {
-    let mut path = script.canonicalize()?;
-    if !path.is_dir() {
-        path.pop();
-    }
-    Ok(path)
 }
 
 /// The file's stem, after its folder's name if another script has that stem too.

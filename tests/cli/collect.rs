@@ -35,7 +35,8 @@ impl Bench {
 
     fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(BINARY);
-        command.args(["collect", "--interpreter", &data("collect/python")]).args(args);
+        command.args(["collect", "--interpreter", &data("collect/python")]);
+        command.arg("--inherit-environ=FAKE_DUMP,FAKE_LOG").args(args);
         command.current_dir(self.path("")).env_remove("PYSTATS_CPYTHON").env("PYSTATS_CACHE", self.path("cache"));
         command.env("FAKE_DUMP", data("mishaps/3.14-plain.txt")).env("FAKE_LOG", self.path("log"));
         command.env("FAKE_BUILD", &self.build);
@@ -78,7 +79,8 @@ impl Bench {
     #[track_caller]
     fn dumps_in(&self, run: &str) -> String {
         let in_one_dump = value(&data("mishaps/3.14-plain.txt"), "instructions");
-        let rows = json(&["query", &self.path(run), "instructions", "--by-benchmark"]);
+        let query = crate::support::run(&["query", &self.path(run), "instructions", "--by-benchmark", "--format=json"]);
+        let rows: Value = serde_json::from_str(&query.stdout).expect(&query.stderr);
         let describe = |row: &Value| {
             format!("{}={}", row["benchmark"].as_str().unwrap(), row["value"].as_f64().unwrap() / in_one_dump)
         };

@@ -31,7 +31,9 @@ fn the_others_are_saved_and_the_gate_refuses_the_run() {
     assert_eq!(bench.calls("crash.py").len(), 1);
 
     bench.collect(&["good.py", "-o", "base.json"]);
-    refused(&["changes", &bench.path("base.json"), &bench.path("run.json"), "--check"], &["crash"]);
+    for head in ["run.json", "kept"] {
+        refused(&["changes", &bench.path("base.json"), &bench.path(head), "--check"], &["crash"]);
+    }
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Dumps never mix with those of other benchmarks, other `collect`s or other people.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
 use super::Bench;
@@ -9,8 +8,8 @@ use crate::support::*;
 
 /// A dump in the real folder that belongs to no `collect`. It is removed when dropped.
 fn foreign_dump() -> tempfile::NamedTempFile {
+    fs::create_dir_all("/tmp/py_stats").unwrap();
     let file = tempfile::Builder::new().suffix(".txt").tempfile_in("/tmp/py_stats").unwrap();
-    file.as_file().set_permissions(fs::Permissions::from_mode(0o644)).unwrap();
     fs::write(&file, dump("3.14")).unwrap();
     file
 }
@@ -18,10 +17,8 @@ fn foreign_dump() -> tempfile::NamedTempFile {
 #[test]
 fn other_dumps_are_neither_counted_nor_touched_even_if_they_come_during_the_run() {
     for isolation in ["auto", "shared"] {
-        let bench = Bench::with_scripts(&[("waits.py", "echo > started; read -r _ < resume"), ("quick.py", "")]);
+        let bench = Bench::with_scripts(&[("waits.py", "echo > started; read -r _ < resume")]);
         assert_eq!(shell("mkfifo started resume", &bench.path("")).status, Some(0));
-        // This makes the folder, on a machine that has none.
-        bench.collect(&["quick.py", "--processes", "1"]);
         let earlier = foreign_dump();
         let mut command = bench.command(&["waits.py", "--processes", "1", "--isolation", isolation, "-o", "run.json"]);
         let mut collect = command.stderr(Stdio::null()).spawn().unwrap();
@@ -49,13 +46,19 @@ fn collects_at_the_same_time_do_not_mix() {
 }
 
 #[test]
-fn private_benchmarks_run_at_the_same_time() {
+fn shared_isolation_runs_benchmarks_at_the_same_time() {
     // Neither can end unless the other is running.
-    let bench = Bench::with_scripts(&[("reads.py", "cat pipe"), ("writes.py", "dump; echo > pipe"), ("a.py", "")]);
-    if bench.collect(&["a.py"]).contains("one at a time") {
-        return bench.fails(&["a.py", "--isolation", "private"], &["is not allowed here"]);
-    }
+    let bench = Bench::with_scripts(&[("reads.py", "cat pipe"), ("writes.py", "dump; echo > pipe")]);
     assert_eq!(shell("mkfifo pipe", &bench.path("")).status, Some(0));
-    bench.collect(&["reads.py", "writes.py", "-j2", "--processes", "1", "--timeout", "60", "-o", "run.json"]);
+    bench.collect(&[
+        "reads.py",
+        "writes.py",
+        "-j2",
+        "--processes=1",
+        "--timeout=60",
+        "--isolation=shared",
+        "-o",
+        "run.json",
+    ]);
     assert_eq!(bench.dumps_in("run.json"), "reads=1 writes=2");
 }

@@ -19,8 +19,14 @@ fn each_task_is_a_benchmark_and_neither_set_up_nor_calibration_counts() {
     for isolation in ["auto", "shared"] {
         let bench = Bench::new();
         bench.collect(&["--pyperformance", "all", "--isolation", isolation, "-o", "run.json"]);
-        assert_eq!(bench.dumps_in("run.json"), "gc_collect=3 mako=3 nbody=3 scimark_fft=3 scimark_lu=3");
-        assert_eq!(bench.calls("bm_scimark/run.py --worker --worker-task=1 --warmups=0 --loops=8 --hook").len(), 3);
+        assert_eq!(
+            bench.dumps_in("run.json"),
+            "gc_collect=3 genshi=3 mako=3 nbody=3 novel=3 scimark_fft=3 scimark_lu=3"
+        );
+        assert_eq!(
+            bench.calls("bm_scimark/run.py --worker --worker-task=1 --warmups=0 --values=3 --loops=1 --hook").len(),
+            3
+        );
     }
 }
 
@@ -32,7 +38,8 @@ fn names_groups_and_exclusions_select() {
         ("NBody, nbody,", "nbody=1"),
         ("scimark_lu,template", "mako=1 scimark_lu=1"),
         ("math,-scimark_fft,-nbody", "scimark_lu=1"),
-        ("-math", "gc_collect=1 mako=1"),
+        ("-math,-new", "gc_collect=1 mako=1"),
+        ("create_gc_cycles", "gc_collect=1"),
     ] {
         bench.collect(&[&format!("--pyperformance={selection}"), "--processes", "1", "-o", "run.json"]);
         assert_eq!(bench.dumps_in("run.json"), expected, "{selection}");
@@ -41,6 +48,7 @@ fn names_groups_and_exclusions_select() {
     bench.fails(&["--pyperformance", "scimark_ftt"], &["did you mean scimark_fft?"]);
     bench.fails(&["--pyperformance", "future"], &["future does not run on this Python"]);
     bench.fails(&["--pyperformance", "nbody,-math"], &["selects no benchmark"]);
+    bench.fails(&["--pyperformance", "gc_collect,-create_gc_cycles"], &["selects no benchmark"]);
     // One environment, and one benchmark's requirements, served all of those.
     assert_eq!((bench.calls("-m venv").len(), bench.calls("-m pip").len()), (1, 2));
 }
@@ -93,7 +101,7 @@ fn other_loops_are_a_caveat_and_no_rule_on_a_count_is_judged() {
     bench.collect(&["--pyperformance", "nbody", "-o", "base.json"]);
     bench.collect(&["--pyperformance", "nbody", "--loops-from", "pyperf.json", "-o", "head.json"]);
     let (base, head) = (bench.path("base.json"), bench.path("head.json"));
-    assert_has(&clean(&["changes", &base, &head]), &["Loop counts differ", "`nbody` (8 to 16)"]);
+    assert_has(&clean(&["changes", &base, &head]), &["Loop counts differ", "`nbody` (1 to 16)"]);
     refused(&["changes", &base, &head, "--fail-on", "instructions > +2%"], &["loops"]);
 }
 
@@ -103,4 +111,25 @@ fn an_interpreter_that_always_counts_gets_no_hook() {
     bench.build = r#""can_switch_counting": false"#.to_owned();
     assert_has(&bench.collect(&["--pyperformance", "nbody", "-o", "run.json"]), &["start-up and imports are counted"]);
     assert_eq!((bench.dumps_in("run.json").as_str(), bench.calls("--hook").len()), ("nbody=3", 0));
+}
+
+#[test]
+fn only_a_benchmark_that_the_table_lacks_is_calibrated_and_only_once() {
+    let bench = Bench::new();
+    for _ in 0..2 {
+        bench.collect(&["--pyperformance", "mako,novel,gc_collect", "-o", "run.json"]);
+        assert_eq!((loops_run(&bench), bench.calls("--calibrate-loops").len()), (vec![16, 8, 8], 1));
+    }
+}
+
+#[test]
+fn a_group_leaves_out_what_is_known_not_to_run() {
+    let mut bench = Bench::new();
+    bench.build = r#""version": "3.15.0a5+""#.to_owned();
+    let listed = |names| bench.run(&["--list", "--pyperformance", names]);
+    let group = listed("new,template");
+    assert_eq!(group.stdout, "mako\nnovel\n");
+    assert_has(&group.stderr, &["leaving out genshi: it does not run on Python 3.15", "leaving out future"]);
+    assert_eq!(listed("genshi").stdout, "genshi_text\ngenshi_xml\n");
+    assert_eq!(bench.calls("--worker").len(), 0);
 }

@@ -28,13 +28,6 @@ fn the_dump_of_a_process_that_never_counted_is_left_out() {
 }
 
 #[test]
-fn a_process_that_compiles_a_module_is_run_again_in_its_place() {
-    let bench = Bench::with_scripts(&[("cold.py", "[ -d __pycache__ ] || { sleep 0.05; mkdir __pycache__; dump; }")]);
-    bench.collect(&["cold.py", "-o", "run.json"]);
-    assert_eq!((bench.dumps_in("run.json").as_str(), bench.calls("cold.py").len()), ("cold=3", 4));
-}
-
-#[test]
 fn names_and_arguments_pass_through_no_shell() {
     let script = "-a b;$(touch x).py";
     let bench = Bench::with_scripts(&[(script, r#"printf '[%s]' "$PYTHONSTATS" "$@" > seen"#)]);
@@ -48,13 +41,15 @@ fn benchmarks_get_distinct_names() {
     let bench = Bench::with_scripts(&[("a/run.py", ""), ("b/run.py", "")]);
     bench.collect(&["a/run.py", "b/run.py", "--processes", "1", "-o", "run.json"]);
     assert_eq!(bench.dumps_in("run.json"), "a-run=1 b-run=1");
-    for name in ["tests", "2024-01-01", "shard_lookup", "total", "größe", "a.tar.gz"] {
-        bench.collect(&["--name", name, "--processes", "1", "-o", "run.json", "--", "a/run.py"]);
-        assert_eq!(bench.dumps_in("run.json"), format!("{name}=1"));
+    let long = "ß".repeat(300);
+    let names = ["2024-01-01", "shard-1", "total", "größe", "a.tar.gz", "../up", ".git", "__MACOSX", "a/b%2F", &long];
+    for (index, name) in names.into_iter().enumerate() {
+        let kept = format!("kept{index}");
+        bench.collect(&["--name", name, "--processes=1", "-o", "run.json", "--keep-dumps", &kept, "--", "a/run.py"]);
+        assert_eq!([bench.dumps_in("run.json"), bench.dumps_in(&kept)], [format!("{name}=1"), format!("{name}=1")]);
     }
     bench.fails(&["a/run.py", "a/run.py"], &["two benchmarks would be named a-run"]);
-    bench.fails(&["--name", "../up", "a/run.py"], &["cannot name a benchmark"]);
-    bench.fails(&["--name", "shard-1", "a/run.py"], &["would be read as a shard's"]);
+    bench.fails(&["--name", "", "a/run.py"], &["cannot be empty"]);
     bench.fails(&["--name", "both", "a/run.py", "b/run.py"], &["there are 2 scripts"]);
     bench.fails(&["--", "-m", "unittest"], &["needs a --name"]);
 }
@@ -62,12 +57,19 @@ fn benchmarks_get_distinct_names() {
 #[test]
 fn shards_cover_each_benchmark_once_in_whatever_order_they_were_named() {
     let bench = Bench::with_scripts(&[("a.py", ""), ("b.py", ""), ("c.py", "")]);
-    bench.collect(&["a.py", "b.py", "c.py", "--shard", "1/2", "-o", "1.json"]);
+    bench.collect(&["a.py", "b.py", "c.py", "--shard", "1/2", "-o", "1.json", "--keep-dumps", "kept"]);
+    for first in ["1.json", "kept"] {
+        assert_has(&run(&["query", &bench.path(first), "instructions"]).stderr, &["lacks shard 2/2"]);
+    }
     bench.collect(&["b.py", "c.py", "a.py", "--shard", "2/2", "-o", "2.json"]);
-    assert_has(&bench.collect(&["a.py", "--shard", "2/2", "-o", "empty.json"]), &["this one has none"]);
-    let [one, two, empty, run] = ["1.json", "2.json", "empty.json", "run.json"].map(|name| bench.path(name));
-    warned(&["merge", &one, &two, &empty, "-o", &run], &[]);
+    let [one, two, merged] = ["1.json", "2.json", "run.json"].map(|name| bench.path(name));
+    clean(&["merge", &one, &two, "-o", &merged]);
     assert_eq!(bench.dumps_in("run.json"), "a=3 b=3 c=3");
+
+    bench.collect(&["a.py", "--shard", "1/2", "-o", "1.json"]);
+    assert_has(&bench.collect(&["a.py", "--shard", "2/2", "-o", "2.json"]), &["this one has none"]);
+    warned(&["merge", &one, &two, "-o", &merged], &[]);
+    assert_eq!(bench.dumps_in("run.json"), "a=3");
     for shard in ["0/2", "3/2", "1", "1/0"] {
         bench.fails(&["a.py", "--shard", shard], &["I from 1 to N"]);
     }
@@ -86,8 +88,10 @@ fn the_source_tree_gives_names_and_the_commit() {
     bench.build = format!(r#""source_tree": "{tree}", "revision": "{built}""#);
 
     let needs_no_build = commit("touch Lib/new.py");
-    bench.collect(&["a.py", "-o", "run.json"]);
-    assert_has(&clean(&[&bench.path("run.json")]), &["(my call)"]);
+    bench.collect(&["a.py", "-o", "run.json", "--keep-dumps", "kept"]);
+    for run in ["run.json", "kept"] {
+        assert_has(&clean(&[&bench.path(run)]), &["(my call)"]);
+    }
     let expected = serde_json::json!({
         "python_version": "3.14.0",
         "python_config_args": "--enable-pystats",

@@ -8,7 +8,7 @@ use clap::{ValueEnum, ValueHint};
 
 use crate::cli::context::Context;
 use crate::collect::{self, Isolation, Observer, Plan, Shard};
-use crate::diagnostics::Result;
+use crate::diagnostics::{Error, Result};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct CollectOptions {
@@ -19,18 +19,24 @@ pub struct CollectOptions {
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub pyperformance: Vec<String>,
     /// What pip should install as pyperformance, such as another version or a path
-    #[arg(long, value_name = "REQUIREMENT", requires = "pyperformance")]
+    #[arg(long, value_name = "REQUIREMENT")]
     pub pyperformance_package: Option<String>,
-    /// Run as many loops as this saved run or pyperf JSON did [default: calibrate]
+    /// A pyperformance manifest of your own; its default group runs unless --pyperformance says otherwise
+    #[arg(long, value_name = "FILE")]
+    pub manifest: Option<PathBuf>,
+    /// Also pass these environment variables to pyperformance's benchmarks
+    #[arg(long, value_name = "VARIABLES", value_delimiter = ',')]
+    pub inherit_environ: Vec<String>,
+    /// Run as many loops as this saved run or pyperf JSON did [default: the same in every run]
     #[arg(long, value_name = "FILE")]
     pub loops_from: Option<PathBuf>,
     /// The benchmark's name, for one script or the command line after --
     #[arg(long)]
     pub name: Option<String>,
-    /// Processes of each benchmark
+    /// Repeats: how often each benchmark is launched
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
     pub processes: u16,
-    /// Fail a benchmark if one of its processes takes longer
+    /// Fail a benchmark if one of its launches takes longer
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// Run only the Ith of N shares of the benchmarks, counted from 1
@@ -51,9 +57,9 @@ pub struct CollectOptions {
 enum IsolationMode {
     /// Private where that is allowed, or else shared
     Auto,
-    /// A /tmp/py_stats for each process, on Linux
+    /// Mount a folder of its own over /tmp/py_stats for each launch, on Linux
     Private,
-    /// One process at a time, in the real /tmp/py_stats
+    /// Redirect dumps with a preloaded library; needs a C compiler
     Shared,
 }
 
@@ -64,20 +70,33 @@ fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 
 impl CollectOptions {
     pub fn names_benchmarks(&self) -> bool {
-        !(self.scripts.is_empty() && self.pyperformance.is_empty() && self.arguments.is_empty())
+        self.manifest.is_some()
+            || !(self.scripts.is_empty() && self.pyperformance.is_empty() && self.arguments.is_empty())
     }
 
     /// Also keeps the output from replacing the files that the plan reads.
     pub fn plan(&self, interpreter: &Path, context: &mut Context, observer: &dyn Observer) -> Result<Plan> {
-        for input in self.scripts.iter().chain(&self.loops_from) {
+        for input in self.scripts.iter().chain(&self.loops_from).chain(&self.manifest) {
             context.protect(input, true);
         }
         context.protect(interpreter, true);
+        let mut pyperformance = self.pyperformance.clone();
+        if let Some(manifest) = &self.manifest {
+            manifest.metadata().map_err(|error| Error::in_file(manifest.display(), error))?;
+            if pyperformance.is_empty() {
+                pyperformance.push("default".to_owned());
+            }
+        }
+        if pyperformance.is_empty() && self.pyperformance_package.is_some() {
+            return Err(Error::new("--pyperformance-package needs --pyperformance or --manifest"));
+        }
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Plan {
             interpreter: interpreter.to_owned(),
             programs: collect::programs(&self.scripts, &self.arguments, self.name.as_deref(), observer)?,
-            pyperformance: self.pyperformance.clone(),
+            pyperformance,
+            manifest: self.manifest.clone(),
+            inherit_environ: self.inherit_environ.clone(),
             pyperformance_package: self.pyperformance_package.clone(),
             loops: self.loops_from.as_deref().map(collect::loops::read).transpose()?,
             processes: self.processes.into(),

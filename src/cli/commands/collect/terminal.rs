@@ -8,7 +8,7 @@ use crate::cli::console;
 use crate::collect::Observer;
 use crate::diagnostics::printable;
 
-/// Shows a progress bar if standard error is a terminal, and messages above it.
+/// Shows a progress bar with messages above it, or lines of progress if standard error is no terminal.
 pub struct Terminal {
     bar: ProgressBar,
     quiet: bool,
@@ -42,6 +42,15 @@ impl Observer for Terminal {
         self.bar.set_position(0);
         self.bar.set_length(steps as u64);
         self.bar.enable_steady_tick(Duration::from_millis(500));
+        if steps > 0 {
+            self.progress(name);
+        }
+    }
+
+    fn progress(&self, message: &str) {
+        if self.bar.is_hidden() {
+            self.say_unless_quiet("progress", message);
+        }
     }
 
     fn finish_step(&self) {

@@ -2,13 +2,15 @@
 
 use std::collections::VecDeque;
 use std::io::{self, PipeReader, Read};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::descendants::Group;
-use super::interrupt;
+use super::descendants::Family;
+use super::{Fault, Outcome};
+use crate::collect::interrupt;
 use crate::diagnostics::{Error, Result};
 
 const KEPT_BYTES: usize = 4096;
@@ -18,42 +20,70 @@ pub const GRACE: Duration = Duration::from_secs(5);
 
 pub struct Ending {
     /// What went wrong, to follow the benchmark's name.
-    pub fault: Option<String>,
+    failure: Option<String>,
     /// The last lines of standard output and standard error together.
-    pub output: String,
+    output: String,
+    /// Whether some descendants had to be killed.
     pub left_children: bool,
 }
 
-pub fn run(mut command: Command, timeout: Option<Duration>) -> Result<Ending> {
+/// Descendants that outlive the command get [`GRACE`], or all that is left of the timeout while `is_counting`.
+pub fn run(mut command: Command, timeout: Option<Duration>, is_counting: &dyn Fn() -> bool) -> Result<Ending> {
     interrupt::check()?;
     let program = command.get_program().display().to_string();
     let cannot_run = |error: io::Error| Error::in_file(&program, format!("cannot run: {error}"));
     let (reader, writer) = io::pipe().map_err(cannot_run)?;
     command.stdin(Stdio::null()).stdout(writer.try_clone().map_err(cannot_run)?).stderr(writer);
     let tail = Tail::follow(reader).map_err(cannot_run)?;
-    let mut group = Group::spawn(&mut command).map_err(cannot_run)?;
-    // The command holds the pipe open.
-    drop(command);
+    let mut family = Family::spawn(command).map_err(cannot_run)?;
 
     let started = Instant::now();
+    let timed_out = || {
+        let seconds = timeout.filter(|timeout| started.elapsed() > *timeout)?.as_secs_f64();
+        let failure = Some(format!("passed the timeout of {seconds} s"));
+        Some(Ending { failure, output: tail.text(), left_children: false })
+    };
     let status = loop {
-        if let Some(status) = group.leader.try_wait().map_err(cannot_run)? {
+        if let Some(status) = family.first_status().map_err(cannot_run)? {
             break status;
         }
-        if let Some(timeout) = timeout.filter(|timeout| started.elapsed() > *timeout) {
-            let fault = format!("passed the timeout of {} s", timeout.as_secs_f64());
-            return Ok(Ending { fault: Some(fault), output: tail.text(), left_children: false });
+        if let Some(ending) = timed_out() {
+            return Ok(ending);
         }
         interrupt::pause()?;
     };
 
     let ended = Instant::now();
-    let has_children = || !tail.reader.is_finished() || !group.is_empty();
-    while has_children() && ended.elapsed() < GRACE {
+    let mut has_children = || !family.has_ended() || !tail.reader.is_finished();
+    while has_children() {
+        if ended.elapsed() > GRACE {
+            if timeout.is_none() || !status.success() || !is_counting() {
+                break;
+            }
+            if let Some(ending) = timed_out() {
+                return Ok(ending);
+            }
+        }
         interrupt::pause()?;
     }
-    let fault = (!status.success()).then(|| format!("ended with {status}"));
-    Ok(Ending { fault, output: tail.text(), left_children: has_children() })
+    let failure = (!status.success()).then(|| format!("ended with {status}"));
+    Ok(Ending { failure, output: tail.text(), left_children: has_children() })
+}
+
+impl Ending {
+    pub fn success(&self) -> Outcome<()> {
+        self.failure.as_ref().map_or(Ok(()), |reason| Err(self.fault(reason)))
+    }
+
+    pub fn fault(&self, reason: impl ToString) -> Fault {
+        Fault { reason: reason.to_string(), output: self.output.clone() }
+    }
+
+    /// The JSON that the command was to write to `file`.
+    pub fn answer<T: serde::de::DeserializeOwned>(&self, file: &Path) -> Outcome<T> {
+        self.success()?;
+        serde_json::from_slice(&std::fs::read(file).unwrap_or_default()).map_err(|_| self.fault("gave no answer"))
+    }
 }
 
 /// The last bytes that came through a pipe.
