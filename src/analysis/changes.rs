@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
+use super::functions::{Behind, name_functions};
 use crate::compare::contribution::leading;
 use crate::compare::{Caveat, Comparison, Group, Headline, Mover, shortest_ends};
 use crate::document::{Block, Cell, Column, Document, Row, SHOWS_AS_NONZERO, left, right, section, table};
+use crate::metrics::Metric;
 use crate::run::{Run, is_default};
 use crate::verdict::Verdict;
 
@@ -12,6 +14,9 @@ use crate::verdict::Verdict;
 const SCREEN_LINES: usize = 80;
 const MOST_ROWS_ON_SCREEN: usize = 6;
 const FAILURES_ON_SCREEN: usize = 6;
+const FUNCTION_ROWS: usize = 9;
+/// The families whose hit rates are followed to functions.
+const FAMILIES_FOLLOWED: usize = 3;
 const ROWS_ON_PAGE: usize = 15;
 
 /// The lines of markdown that a heading takes, and that a table takes beside its rows.
@@ -36,11 +41,14 @@ pub struct Changes {
     pub benchmarks: Vec<String>,
     pub headline: Vec<Headline>,
     pub movers: Vec<Mover>,
+    /// Empty unless both runs were collected with functions.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub functions: Vec<Behind>,
     pub check: Option<Verdict>,
 }
 
 impl Changes {
-    pub fn new(comparison: &Comparison, check: Option<Verdict>) -> Self {
+    pub fn new(comparison: &Comparison, mut check: Option<Verdict>) -> Self {
         let names = shortest_ends(&[&comparison.base.name, &comparison.head.name]);
         let side = |run: &Run, name: &str| Side {
             input: name.to_owned(),
@@ -49,13 +57,18 @@ impl Changes {
             skipped_dumps: run.facts.skipped_dumps,
         };
         let benchmarks = if comparison.has_benchmarks() { comparison.pairs() } else { &[] };
+        let (headline, movers) = (comparison.headline(), comparison.movers());
+        for failure in check.iter_mut().flat_map(|verdict| &mut verdict.failures) {
+            name_functions(failure, comparison);
+        }
         Self {
             base: side(comparison.base, &names[0]),
             head: side(comparison.head, &names[1]),
             caveats: comparison.caveats(),
             benchmarks: benchmarks.iter().map(|pair| pair.name.to_owned()).collect(),
-            headline: comparison.headline(),
-            movers: comparison.movers(),
+            functions: Behind::each(comparison, moved_metrics(&headline, &movers)),
+            headline,
+            movers,
             check,
         }
     }
@@ -65,7 +78,11 @@ impl Changes {
         let list = |items: usize| if items == 0 { 0 } else { HEADING_LINES + items + 1 };
         let verdict = self.check.as_ref().map_or(0, |check| check.lines(FAILURES_ON_SCREEN).len());
         let headline = HEADING_LINES + TABLE_LINES + self.headline_rows().len();
-        let above_movers = HEADING_LINES + list(self.caveats.len()) + list(verdict) + headline + HEADING_LINES;
+        let function_rows =
+            self.functions.iter().map(|behind| behind.functions.len()).sum::<usize>().min(FUNCTION_ROWS);
+        let functions = if function_rows == 0 { 0 } else { HEADING_LINES + TABLE_LINES + function_rows };
+        let above_movers =
+            HEADING_LINES + list(self.caveats.len()) + list(verdict) + headline + functions + HEADING_LINES;
         let mut groups = self.groups(MOST_ROWS_ON_SCREEN);
         let lines = |groups: &[Vec<&Mover>]| -> usize {
             groups.iter().map(|movers| HEADING_LINES + TABLE_LINES + movers.len()).sum()
@@ -98,6 +115,7 @@ impl Changes {
             blocks.push(section("Caveats", "", vec![Block::List(caveats)]));
         }
         blocks.push(section("Headline", "", vec![self.headline_table()]));
+        blocks.extend(Behind::section(&self.functions, FUNCTION_ROWS));
         let mut movers: Vec<Block> = groups.iter().map(|movers| self.mover_section(movers)).collect();
         if movers.is_empty() {
             movers.push(Block::Explanation("Nothing moved noticeably beyond the spread between processes."));
@@ -114,11 +132,10 @@ impl Changes {
             if base == 0.0 && head == 0.0 || !one.is_rate && one.base.zip(one.head).is_none() {
                 continue;
             }
-            let has_moved = one.change.is_none_or(|change| change.abs() >= SHOWS_AS_NONZERO);
             let mut row = vec![Cell::text(&*one.metric)];
             row.extend(if one.is_rate { rate_cells(one.base, one.head) } else { count_cells(base, head) });
             row.push(Cell::change(one.geometric_mean));
-            row.push(if has_moved { leading(&one.benchmarks) } else { Cell::Blank });
+            row.push(if has_moved(one) { leading(&one.benchmarks) } else { Cell::Blank });
             rows.push(row);
         }
         rows
@@ -161,6 +178,18 @@ impl Changes {
         }
         columns
     }
+}
+
+fn has_moved(headline: &Headline) -> bool {
+    headline.change.is_none_or(|change| change.abs() >= SHOWS_AS_NONZERO)
+}
+
+/// The headline counts that moved, and the hit rates that moved most.
+fn moved_metrics(headline: &[Headline], movers: &[Mover]) -> Vec<Metric> {
+    let moved = |metric: &Metric| headline.iter().any(|one| one.metric == metric.to_string() && has_moved(one));
+    let counts = [Metric::Instructions, Metric::Allocations, Metric::Calls, Metric::GcVisits].into_iter().filter(moved);
+    let rates = movers.iter().filter(|mover| mover.group == Group::HitRate && mover.is_worth_a_row());
+    counts.chain(rates.take(FAMILIES_FOLLOWED).map(|mover| Metric::HitRate(mover.name.clone()))).collect()
 }
 
 fn mover_row(mover: &Mover) -> Row {

@@ -26,6 +26,11 @@ impl<'a> Weights<'a> {
         self.factors.is_some()
     }
 
+    /// What the counts of the benchmark at this position are multiplied by.
+    pub fn factor(&self, benchmark: usize) -> f64 {
+        self.factors.as_ref().map_or(1.0, |factors| factors[benchmark])
+    }
+
     /// A count of the benchmark at this position.
     pub fn weigh(&self, benchmark: usize, count: u128) -> u128 {
         self.factors.as_ref().map_or(count, |factors| (count as f64 * factors[benchmark]).round() as u128)

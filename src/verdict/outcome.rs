@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::compare::contribution::Contribution;
 use crate::diagnostics::{counted, first_few};
 use crate::document::{Block, Cell, section};
+use crate::run::functions::rows::ChangedFunction;
 
 const BENCHMARKS_NAMED: usize = 8;
 
@@ -43,6 +44,9 @@ pub struct Failure {
     pub head: Option<f64>,
     /// Those behind a failure on the total.
     pub benchmarks: Vec<Contribution>,
+    /// Those behind it, if both runs have functions.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub functions: Vec<ChangedFunction>,
     /// In a series, the range of commits, as `git log` takes it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commits: Option<String>,
@@ -82,6 +86,7 @@ impl Failure {
             base: None,
             head: None,
             benchmarks: Vec::new(),
+            functions: Vec::new(),
             commits: None,
             message: Cell::phrase(subject.chain([problem, Cell::text(".")])),
             impact: f64::INFINITY,

@@ -81,7 +81,10 @@ fn a_large_file_is_summed_exactly_and_its_bad_lines_are_placed() {
     let expected: Vec<_> =
         single.into_iter().map(|(key, sum)| if key == "__nfiles__" { (key, 1) } else { (key, 2000 * sum) }).collect();
     for io in ["auto", "mmap", "read"] {
-        refused(&[&large, "--io", io], &[&format!("large.txt:{}: has a bad line: 'oops'", 1500 * one.lines().count() + 2)]);
+        refused(
+            &[&large, "--io", io],
+            &[&format!("large.txt:{}: has a bad line: 'oops'", 1500 * one.lines().count() + 2)],
+        );
         assert_eq!(counters(&json(&[&whole, "--io", io])), expected);
     }
 }

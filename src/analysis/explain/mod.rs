@@ -1,15 +1,20 @@
-//! One family or instruction, down to the source line.
+//! One family, instruction or failure kind, down to the source line.
 
+mod kinds;
 mod neighbours;
 mod view;
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
+use super::functions::{self, Count, FunctionRow, NAMED};
 use super::opportunities::{self, Opportunity, by_benchmark};
 use crate::compare::contribution::{Contribution, fraction};
 use crate::diagnostics::{Error, Result, excerpt, suggestion};
 use crate::key::{Kind, Table, without_register_suffix};
 use crate::limits;
+use crate::metrics::Metric;
 use crate::run::Run;
 use crate::version::checkout::Checkout;
 use crate::version::sites::{self, Site};
@@ -22,7 +27,8 @@ pub struct Explanation {
     /// The family that this is, or is a member of.
     pub family: Option<String>,
     pub is_uop: bool,
-    /// For a family, those of all its members.
+    pub is_failure_kind: bool,
+    /// For a family, those of all its members. For a failure kind, an estimate of the generic ones behind it.
     pub executions: u128,
     /// For a uop, the share of uops.
     pub share_of_instructions: Option<f64>,
@@ -30,6 +36,9 @@ pub struct Explanation {
     pub hit_rate: Option<f64>,
     pub caveats: Vec<String>,
     pub benchmarks: Vec<Contribution>,
+    /// If the run has functions, those with the most non-hits of a family, or the most misses of a member.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub functions: Vec<FunctionRow>,
     pub members: Vec<Member>,
     pub failure_kinds: Vec<FailureKind>,
     pub predecessors: Vec<Neighbour>,
@@ -77,7 +86,13 @@ pub struct FailureKind {
 impl Explanation {
     /// A member has its own executions and neighbours, and its family's members and failure kinds.
     pub fn of(run: &Run, typed: &str) -> Result<Self> {
-        let (name, table) = resolve(run, typed)?;
+        let typed = typed.trim();
+        if typed.len() > limits::KEY_BYTES {
+            return Err(Error::new(format!("unknown family or instruction '{}'", excerpt(typed.as_bytes()))));
+        }
+        let Some((name, table)) = resolve(run, typed) else {
+            return Self::of_failure_kind(run, typed).ok_or_else(|| unknown(run, typed));
+        };
         let is_uop = table == Table::Uops;
         let head = run.family_of_members().get(&*name).map_or(name.clone(), |head| (*head).to_owned());
         let forms = run.tables().families.get(&head).into_iter().flatten();
@@ -96,11 +111,16 @@ impl Explanation {
             input: run.name.clone(),
             family: (all.len() > 1).then(|| head.clone()),
             is_uop,
+            is_failure_kind: false,
             executions,
             share_of_instructions: fraction(executions as f64, run.instructions(table).total() as f64),
             hit_rate: run.family(&head).hit_rate().filter(|_| has_forms),
             caveats: if is_uop { Vec::new() } else { opportunities::caveats(run) },
             benchmarks: by_benchmark(run, executions_in),
+            functions: match name == head {
+                true => functions::top(run, Count::behind(&Metric::HitRate(head.clone()), &[run]), NAMED),
+                false => functions::top(run, Count::of_opcode(&name, Kind::Miss, &[run]), NAMED),
+            },
             members,
             failure_kinds: failure_kinds(run, &head),
             predecessors,
@@ -111,9 +131,12 @@ impl Explanation {
 
     /// Adds each failure kind's macro, and the places in `checkout` that raise it.
     pub fn locate(&mut self, run: &Run, checkout: &Checkout) {
-        let sites = sites::of_family(&checkout.specialize_c, self.family.as_ref().unwrap_or(&self.name));
+        let mut by_family = HashMap::new();
         for kind in &mut self.failure_kinds {
             let Some(number) = kind.number else { continue };
+            let family = &kind.row.family;
+            let sites =
+                by_family.entry(family.clone()).or_insert_with(|| sites::of_family(&checkout.specialize_c, family));
             // By the run's names and not by number, since the checkout may number its kinds otherwise.
             let names = run.tables().failure_kinds.get(&number).into_iter().flatten();
             let macros: Vec<String> = names.map(|name| format!("{}{name}", sites::MACRO_PREFIX)).collect();
@@ -134,23 +157,25 @@ impl Explanation {
 }
 
 /// The name as the run spells it, and whether it is an opcode or a uop.
-fn resolve(run: &Run, typed: &str) -> Result<(String, Table)> {
-    let typed = typed.trim();
-    if typed.len() > limits::KEY_BYTES {
-        return Err(Error::new(format!("unknown family or instruction '{}'", excerpt(typed.as_bytes()))));
-    }
+fn resolve(run: &Run, typed: &str) -> Option<(String, Table)> {
     for spelling in [typed, &typed.to_uppercase()] {
         let (opcode, uop) = (run.name_of(spelling).text, without_register_suffix(spelling));
         if run.tables().knows(&opcode) || run.opcodes().get(&opcode).is_some() {
-            return Ok((opcode.to_string(), Table::Opcode));
+            return Some((opcode.to_string(), Table::Opcode));
         }
         if run.uops().get(uop).is_some() {
-            return Ok((uop.to_owned(), Table::Uops));
+            return Some((uop.to_owned(), Table::Uops));
         }
     }
+    None
+}
+
+fn unknown(run: &Run, typed: &str) -> Error {
     let ran = run.opcodes().iter().chain(run.uops().iter()).map(|one| &*one.name().text);
-    let hint = suggestion(typed, ran.chain(run.tables().opcodes.keys().map(String::as_str)));
-    Err(Error::in_file(&run.name, format!("this {} run has no family or instruction '{typed}'{hint}", run.version())))
+    let kinds = kinds::names(run);
+    let hint = suggestion(typed, ran.chain(run.tables().opcodes.keys().chain(&kinds).map(String::as_str)));
+    let cause = format!("this {} run has no family, instruction or failure kind '{typed}'{hint}", run.version());
+    Error::in_file(&run.name, cause)
 }
 
 fn member(run: &Run, table: Table, name: &str, has_forms: bool) -> Member {

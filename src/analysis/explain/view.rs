@@ -2,21 +2,23 @@
 
 use indexmap::IndexMap;
 
-use super::{Explanation, Member, Neighbour, Role};
+use super::{Explanation, FailureKind, Member, Neighbour, Role};
+use crate::analysis::functions::{self, table_with_functions};
 use crate::analysis::opportunities::METHOD;
 use crate::compare::contribution::leading;
-use crate::document::{Block, Cell, Document, left, right, section, table, text};
+use crate::document::{Block, Cell, Column, Document, left, right, section, table, text};
 use crate::version::sites;
 
 impl Explanation {
     pub fn document(&self) -> Document {
         let mut blocks = vec![text(self.summary())];
         blocks.extend(self.specialization().map(text));
+        blocks.extend(self.top_functions());
         if !self.caveats.is_empty() {
             blocks.push(Block::List(self.caveats.iter().map(|caveat| Cell::text(&**caveat)).collect()));
         }
         // A member is shown alone. The other members and the failure kinds are its family's.
-        let is_member = self.family.as_ref().is_some_and(|family| *family != self.name);
+        let is_member = !self.is_failure_kind && self.family.as_ref().is_some_and(|family| *family != self.name);
         let members = Vec::from_iter(self.members.iter().filter(|member| !is_member || member.name == self.name));
         if members.len() > 1 || members.iter().any(|member| member.misses > 0 || member.hits > 0) {
             blocks.push(section(
@@ -40,11 +42,17 @@ impl Explanation {
     }
 
     fn summary(&self) -> String {
-        let mut summary = format!("{} never ran.", self.name);
-        if self.executions > 0 {
+        let mut summary = match self.is_failure_kind {
+            true => format!("No attempt to specialize failed with '{}'.", self.name),
+            false => format!("{} never ran.", self.name),
+        };
+        if self.executions > 0 || self.is_failure_kind && !self.failure_kinds.is_empty() {
             let (executions, share) = (Cell::count(self.executions), Cell::share(self.share_of_instructions));
             let whole = if self.is_uop { "uops" } else { "instructions" };
-            summary = format!("{} ran {executions} times, {share} of all {whole}", self.name);
+            summary = match self.is_failure_kind {
+                true => format!("'{}' kept about {executions} executions generic, {share} of all {whole}", self.name),
+                false => format!("{} ran {executions} times, {share} of all {whole}", self.name),
+            };
             if !self.benchmarks.is_empty() {
                 summary += &format!(": {}", leading(&self.benchmarks));
             }
@@ -53,7 +61,20 @@ impl Explanation {
         summary
     }
 
+    fn top_functions(&self) -> Option<Block> {
+        let opening = match &self.family {
+            _ if self.functions.is_empty() => return None,
+            _ if self.is_failure_kind => "Most of them are in ",
+            Some(family) if *family != self.name => "It misses most in ",
+            _ => "It misses or stays generic most in ",
+        };
+        Some(Block::Line(vec![Cell::text(opening), functions::leading(&self.functions), Cell::text(".")]))
+    }
+
     fn specialization(&self) -> Option<String> {
+        if self.is_failure_kind {
+            return None;
+        }
         let Some(family) = &self.family else {
             return (!self.is_uop).then(|| "It has no specialized form.".to_owned());
         };
@@ -64,20 +85,30 @@ impl Explanation {
         Some(format!("Its family, {family}, has a hit rate of {hit_rate}."))
     }
 
+    /// The rows of a family are its kinds, and those of a kind are its families.
+    fn heading_of<'a>(&self, kind: &'a FailureKind) -> &'a str {
+        if self.is_failure_kind { &kind.row.family } else { &kind.row.kind }
+    }
+
+    fn first_column(&self) -> Column {
+        left(if self.is_failure_kind { "Family" } else { "Kind" })
+    }
+
     fn kinds_table(&self) -> Block {
         let rows = self.failure_kinds.iter().map(|kind| {
             vec![
-                Cell::text(&*kind.row.kind),
+                Cell::text(self.heading_of(kind)),
                 kind.number.map_or(Cell::Blank, |_| Cell::count(kind.failures)),
                 Cell::count(kind.row.executions),
                 Cell::count(kind.row.at_least),
                 Cell::count(kind.row.at_most),
                 leading(&kind.row.benchmarks),
+                functions::leading(&kind.row.functions),
             ]
         });
-        table(
+        table_with_functions(
             [
-                left("Kind"),
+                self.first_column(),
                 right("Failures"),
                 right("Executions"),
                 right("At least"),
@@ -97,8 +128,9 @@ impl Explanation {
             for site in places {
                 by_function.entry((&*site.macro_name, &*site.function)).or_default().push(&site.location);
             }
-            let mut add =
-                |cells: [&str; 3]| rows.push([&*kind.row.kind].into_iter().chain(cells).map(Cell::text).collect());
+            let mut add = |cells: [&str; 3]| {
+                rows.push([self.heading_of(kind)].into_iter().chain(cells).map(Cell::text).collect())
+            };
             if places.is_empty() {
                 add([kind.macro_name.as_deref().unwrap_or_default(), "", &format!("not found in {}", sites::FILE)]);
             }
@@ -106,7 +138,7 @@ impl Explanation {
                 add([macro_name, function, &locations.join(", ")]);
             }
         }
-        table([left("Kind"), left("Macro"), left("Function"), left("Raised at")], rows)
+        table([self.first_column(), left("Macro"), left("Function"), left("Raised at")], rows)
     }
 
     fn neighbours_table(&self) -> Block {

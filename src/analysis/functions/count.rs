@@ -1,8 +1,10 @@
 //! The metrics that can be followed to functions, and the sites that bear on each.
 
+use std::collections::BTreeSet;
+
 use crate::diagnostics::{Error, Result};
 use crate::key::{Field, Key, Kind, Table};
-use crate::metrics::Metric;
+use crate::metrics::{Metric, general_forms};
 use crate::run::Run;
 use crate::run::functions::{Counts, Site};
 
@@ -37,10 +39,19 @@ impl Count {
         Err(Error::new(format!("{other} is not counted by function{cause}. These are: {COVERED}")))
     }
 
-    /// What explains a metric: itself, or for a hit rate the executions that were not hits.
+    /// What explains a metric: itself, or for a rate the executions that make it worse.
     pub fn behind(metric: &Metric, runs: &[&Run]) -> Option<Self> {
+        let non_hits = |family: &str| [Kind::Executions, Kind::Miss].map(|kind| of_opcode(family, kind));
         let terms = match metric {
-            Metric::HitRate(family) => vec![of_opcode(family, Kind::Executions), of_opcode(family, Kind::Miss)],
+            Metric::HitRate(family) => non_hits(family).into(),
+            Metric::SpecializedShare => {
+                let families: BTreeSet<&str> = runs.iter().flat_map(|run| run.family_names()).collect();
+                families.into_iter().filter(|family| *family != UNWATCHED_FAMILY).flat_map(non_hits).collect()
+            }
+            Metric::GeneralShare(family) => {
+                let forms: BTreeSet<&str> = runs.iter().flat_map(|run| general_forms(family, run)).collect();
+                forms.into_iter().map(|form| of_opcode(form, Kind::Executions)).collect()
+            }
             other => vec![other.clone()],
         };
         Self::of(terms, runs).ok()
@@ -84,6 +95,7 @@ fn counters(metric: &Metric, run: &Run) -> Option<Vec<String>> {
     let gc_visits = || (0..3).map(|generation| format!("GC[{generation}] object visits"));
     match metric {
         Metric::Instructions | Metric::Allocations | Metric::Calls => Some(vec![metric.to_string()]),
+        Metric::GcVisits => metric.is_counted_in(run).then(|| gc_visits().collect()),
         Metric::FailureKind { family, kind } if is_family(family) => {
             let numbers = run.opcodes().get(family).into_iter().flat_map(|head| head.failure_kinds());
             let named = numbers.filter(|(number, _)| run.failure_kind_label(family, *number) == *kind);

@@ -4,22 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Count, Located, Watched, caveats};
+use super::{ChangedFunction, Count, Located, Watched, caveats};
 use crate::compare::{Comparison, Pair};
 use crate::diagnostics::first_few;
 use crate::run::functions::{Definition, Function};
-
-#[derive(Debug, Clone, Serialize)]
-pub struct ChangedFunction {
-    /// As in head, or for a function that is gone as in base.
-    #[serde(flatten)]
-    pub at: Located,
-    /// `None` if that run may have had the function, and found it too small to save.
-    pub base: Option<u128>,
-    pub head: Option<u128>,
-    /// Head less base, or the least that this can be.
-    pub effect: i128,
-}
 
 /// A count's change, by function. Head is scaled to base's repeats.
 #[derive(Debug, Serialize)]

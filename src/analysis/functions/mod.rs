@@ -3,64 +3,34 @@
 //! One launch of a benchmark was watched. Its counts are scaled to the run's repeats, so that they add up to what
 //! `query` gives.
 
+mod behind_changes;
 mod count;
 mod difference;
 mod folded;
 mod source_text;
 mod view;
 
-use std::sync::Arc;
-
 use serde::Serialize;
 
+use super::weights::Weights;
 use crate::compare::contribution::fraction;
 use crate::diagnostics::first_few;
 use crate::document::Cell;
 use crate::key::Kind;
 use crate::run::Run;
+pub use crate::run::functions::rows::{ChangedFunction, FunctionRow, Located, SiteRow};
 use crate::run::functions::{Counts, Definition, Function, Functions};
+pub use behind_changes::{Behind, name_functions};
 pub use count::{COVERED, Count};
-pub use difference::{ChangedFunction, Difference, did_same_work};
+pub use difference::{Difference, did_same_work};
 pub use folded::folded;
 pub use source_text::SourceTexts;
-pub use view::{leading, leading_changes};
+pub use view::{leading, leading_changes, table_with_functions};
 
 /// How many functions other commands name.
 pub const NAMED: usize = 3;
 /// A benchmark whose watched launch is further than this from its own count gets a caveat.
 const TOLERANCE: f64 = 0.05;
-
-/// A function in one benchmark.
-#[derive(Debug, Clone, Serialize)]
-pub struct Located {
-    pub benchmark: String,
-    pub function: Arc<str>,
-    pub file: Arc<str>,
-    pub line: u32,
-    /// Most executions first.
-    pub sites: Vec<SiteRow>,
-    /// Whether the sites only may be behind the count. If not, each of their executions is one of it.
-    pub sites_are_candidates: bool,
-    #[serde(skip)]
-    checksum: Option<u32>,
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub struct SiteRow {
-    pub line: u32,
-    pub column: u32,
-    pub instruction: Arc<str>,
-    pub executions: u128,
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub struct FunctionRow {
-    #[serde(flatten)]
-    pub at: Located,
-    pub value: u128,
-    /// Of the run's own count.
-    pub share: Option<f64>,
-}
 
 /// A run's count, by function.
 #[derive(Debug, Serialize)]
@@ -86,12 +56,15 @@ pub fn top(run: &Run, count: Option<Count>, limit: usize) -> Vec<FunctionRow> {
     ranked(&Watched::all_of(run, &count), count.total(run), limit, |_| 1.0)
 }
 
+/// The functions in which an instruction or a family misses most. Shares are of `misses`.
+pub fn behind_misses(weights: &Weights, instruction: &str, misses: u128) -> Vec<FunctionRow> {
+    ranked(&Watched::weighted(weights, instruction, Kind::Miss), misses as f64, NAMED, |_| 1.0)
+}
+
 /// The functions with the most generic executions behind a failure kind, or behind none. Shares are of `executions`.
 ///
 /// A function's failures would be no measure: one hot site has far fewer than many cold ones.
-pub fn behind_failure_kind(run: &Run, family: &str, kind: Option<u32>, executions: u128) -> Vec<FunctionRow> {
-    let count = has_functions(run).then(|| Count::of_opcode(family, Kind::Executions, &[run])).flatten();
-    let Some(count) = count else { return Vec::new() };
+pub fn behind_failure_kind(weights: &Weights, family: &str, kind: Option<u32>, executions: u128) -> Vec<FunctionRow> {
     let any_kind = format!("opcode[{family}].specialization.failure_kinds[");
     let own_kind = kind.map(|number| format!("{any_kind}{number}]"));
     let part_of_failures = |counts: &Counts| {
@@ -102,12 +75,12 @@ pub fn behind_failure_kind(run: &Run, family: &str, kind: Option<u32>, execution
             None => f64::from(failures == 0.0),
         }
     };
-    let mut rows = ranked(&Watched::all_of(run, &count), executions as f64, usize::MAX, part_of_failures);
-    // Both sides of a share are estimates, and must not come to more than the whole.
-    let whole = rows.iter().map(|row| row.value as f64).sum::<f64>().max(executions as f64);
-    rows.truncate(NAMED);
-    rows.iter_mut().for_each(|row| row.share = fraction(row.value as f64, whole));
-    rows
+    let parts = Watched::weighted(weights, family, Kind::Executions);
+    // Both sides of a share are estimates, and the shares must not come to more than the whole.
+    let in_part = |part: &Watched| -> f64 {
+        part.all.functions.values().map(|one| part.portion(&one.counts, part_of_failures)).sum()
+    };
+    ranked(&parts, parts.iter().map(in_part).sum::<f64>().max(executions as f64), NAMED, part_of_failures)
 }
 
 /// `portion` says how much of a function's count is wanted.
@@ -115,10 +88,9 @@ fn ranked(parts: &[Watched], total: f64, limit: usize, portion: impl Fn(&Counts)
     let mut found = Vec::new();
     for part in parts {
         for (definition, function) in &part.all.functions {
-            let whole = part.value(&function.counts);
-            let value = if whole > 0.0 { (whole * portion(&function.counts)).round() } else { 0.0 };
+            let value = part.portion(&function.counts, &portion);
             if value > 0.0 {
-                found.push((value, value < whole, part, definition, function));
+                found.push((value, value < part.value(&function.counts), part, definition, function));
             }
         }
     }
@@ -159,6 +131,16 @@ impl<'a> Watched<'a> {
         run.parts().iter().filter_map(|part| Self::of(part, count)).collect()
     }
 
+    /// Empty if the instruction's counter is not covered.
+    fn weighted(weights: &Weights<'a>, instruction: &str, kind: Kind) -> Vec<Self> {
+        let run = weights.run;
+        let count = has_functions(run).then(|| Count::of_opcode(instruction, kind, &[run])).flatten();
+        let parts = run.parts().iter().enumerate().filter_map(|(at, part)| {
+            Self::of(part, count.as_ref()?).map(|part| Self { scale: part.scale * weights.factor(at), ..part })
+        });
+        parts.collect()
+    }
+
     fn of(run: &'a Run, count: &Count) -> Option<Self> {
         let all = run.facts.functions.as_deref()?;
         let scale = run.repeats().map_or(1.0, |repeats| repeats as f64 / all.launches as f64);
@@ -167,6 +149,11 @@ impl<'a> Watched<'a> {
 
     fn value(&self, counts: &Counts) -> f64 {
         (self.counters.sum(counts) * self.scale).round()
+    }
+
+    fn portion(&self, counts: &Counts, portion: impl Fn(&Counts) -> f64) -> f64 {
+        let whole = self.value(counts);
+        if whole > 0.0 { (whole * portion(counts)).round() } else { 0.0 }
     }
 
     fn in_functions(&self) -> f64 {

@@ -3,7 +3,7 @@
 use super::{Breakdown, ChangedFunction, Difference, FunctionRow, Located, SourceTexts};
 use crate::compare::contribution::fraction;
 use crate::diagnostics::counted;
-use crate::document::{Block, Cell, Document, Row, left, right, section, table, text};
+use crate::document::{Block, Cell, Column, Document, Row, left, right, section, table, text};
 
 const SITES_OF_A_FUNCTION: usize = 5;
 const SITES_ON_SCREEN: usize = 20;
@@ -15,7 +15,7 @@ impl Located {
     }
 
     /// `Parser.parse (re/_parser.py:120)`.
-    fn phrase(&self) -> Cell {
+    pub(super) fn phrase(&self) -> Cell {
         Cell::phrase([Cell::name(&self.function), Cell::text(" ("), Cell::name(&self.location()), Cell::text(")")])
     }
 }
@@ -96,7 +96,7 @@ fn blocks(
             .concat()
     }));
     let columns = [left("Function"), left("Defined at")].into_iter().chain(titles.iter().map(|title| right(*title)));
-    blocks.push(with_source(columns.chain([left("Benchmark")]).collect(), rows));
+    blocks.push(with_optional_column("Source", columns.chain([left("Benchmark")]).collect(), rows));
 
     for (are_candidates, title, meaning) in [
         (false, "Sites", "These instructions kept this form to the end, and ran this often."),
@@ -106,7 +106,11 @@ fn blocks(
         let rows = site_rows(functions, sources);
         if !rows.is_empty() {
             let columns = vec![left("Function"), left("Site"), left("Instruction"), right("Executions")];
-            blocks.push(section(title, "", vec![Block::Explanation(meaning), with_source(columns, rows)]));
+            blocks.push(section(
+                title,
+                "",
+                vec![Block::Explanation(meaning), with_optional_column("Source", columns, rows)],
+            ));
         }
     }
     blocks
@@ -134,10 +138,15 @@ fn site_rows<'a>(functions: impl Iterator<Item = &'a Located>, sources: &mut Sou
     rows.collect()
 }
 
-/// Adds the column for each row's last cell, unless no file was at hand.
-fn with_source(mut columns: Vec<crate::document::Column>, rows: Vec<Row>) -> Block {
-    if rows.iter().any(|row| row.last() != Some(&Cell::Blank)) {
-        columns.push(left("Source"));
+/// A table whose rows end in one more cell than it has columns, for [`leading`] functions.
+pub fn table_with_functions(columns: impl Into<Vec<Column>>, rows: impl IntoIterator<Item = Row>) -> Block {
+    with_optional_column("Top functions", columns.into(), rows.into_iter().collect())
+}
+
+/// Adds a column for each row's last cell, unless all of those are empty.
+fn with_optional_column(title: &'static str, mut columns: Vec<Column>, rows: Vec<Row>) -> Block {
+    if rows.iter().filter_map(|row| row.last()?.words()).any(|words| !words.is_empty()) {
+        columns.push(left(title));
     }
     table(columns, rows)
 }

@@ -7,6 +7,7 @@ mod view;
 
 use serde::Serialize;
 
+use super::functions::{self, FunctionRow};
 use super::pairs::{self, Pair};
 use super::weights::Weights;
 use crate::compare::contribution::{Contribution, contributions, fraction};
@@ -28,6 +29,9 @@ pub struct Miss {
     pub miss_ratio: Option<f64>,
     pub share_of_instructions: Option<f64>,
     pub benchmarks: Vec<Contribution>,
+    /// The top ones, if the run has functions.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub functions: Vec<FunctionRow>,
 }
 
 #[derive(Serialize)]
@@ -95,6 +99,7 @@ fn weighted_misses(weights: &Weights) -> Vec<Miss> {
             miss_ratio: fraction(misses as f64, executions as f64),
             share_of_instructions: fraction(misses as f64, instructions),
             benchmarks: contributions(weights.each(|benchmark| benchmark.opcodes().count(name, Kind::Miss))),
+            functions: functions::behind_misses(weights, name, misses),
         });
     }
     rows.sort_by(|one, other| other.misses.cmp(&one.misses).then(one.instruction.cmp(&other.instruction)));

@@ -4,6 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::backoff::{self, FamilyCounts, Portion};
+use crate::analysis::functions::{self, FunctionRow};
 use crate::analysis::weights::Weights;
 use crate::compare::contribution::{Contribution, contributions, fraction};
 use crate::key::Kind;
@@ -63,6 +64,9 @@ pub struct Opportunity {
     pub executions: u128,
     pub share_of_instructions: Option<f64>,
     pub benchmarks: Vec<Contribution>,
+    /// The top ones, if the run has functions.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub functions: Vec<FunctionRow>,
     pub at_least: u128,
     pub at_most: u128,
     /// Whether the bounds alone put this row below all earlier ones, and above all later ones.
@@ -134,6 +138,7 @@ fn rows_of<'a>(weights: &Weights, families: impl IntoIterator<Item = &'a str>) -
                 executions,
                 share_of_instructions: fraction(executions as f64, instructions),
                 benchmarks: if run.benchmarks.is_empty() { Vec::new() } else { contributions(amounts) },
+                functions: functions::behind_failure_kind(weights, family, kind_number, executions),
                 at_least: sum(|portion| portion.at_least),
                 at_most: sum(|portion| portion.at_most),
                 order_is_certain: false,

@@ -1,6 +1,7 @@
 //! The opportunities as a document.
 
 use super::{METHOD, Opportunities};
+use crate::analysis::functions::{self, table_with_functions};
 use crate::analysis::pairs::Pair;
 use crate::compare::contribution::leading;
 use crate::document::{Block, Cell, Document, left, right, section, table};
@@ -34,6 +35,7 @@ impl Opportunities {
                 Cell::text(if one.order_is_certain { "certain" } else { "uncertain" }),
                 Cell::share(one.share_of_instructions),
                 leading(&one.benchmarks),
+                functions::leading(&one.functions),
             ]
         });
         let columns = [
@@ -47,15 +49,16 @@ impl Opportunities {
             left("Would gain most"),
         ];
         let order = "A row's order is uncertain if its bounds overlap another row's.";
-        vec![Block::Explanation(METHOD), table(columns, rows), Block::Explanation(order)]
+        vec![Block::Explanation(METHOD), table_with_functions(columns, rows), Block::Explanation(order)]
     }
 
     fn misses_table(&self) -> Block {
         let rows = self.misses.iter().map(|one| {
             let [ratio, share] = [one.miss_ratio, one.share_of_instructions].map(Cell::share);
-            vec![Cell::text(&*one.instruction), Cell::count(one.misses), ratio, share, leading(&one.benchmarks)]
+            let [benchmarks, functions] = [leading(&one.benchmarks), functions::leading(&one.functions)];
+            vec![Cell::text(&*one.instruction), Cell::count(one.misses), ratio, share, benchmarks, functions]
         });
-        table(
+        table_with_functions(
             [left("Instruction"), right("Misses"), right("Miss ratio"), right("Of instructions"), left("Mostly in")],
             rows,
         )

@@ -1,5 +1,6 @@
 //! A benchmark's counts by Python function, from launches that `collect --functions` watched.
 
+pub mod rows;
 mod saved;
 
 use std::collections::BTreeMap;
