@@ -4,13 +4,13 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::html::{Page, Scope};
+use super::html::{Caveat, Page, Scope, Verdict};
 use super::subject::Subject;
-use super::{plain, table, tables};
+use super::table::{self, Worse};
+use super::{plain, tables};
 use crate::analysis::changes::Changes;
-use crate::compare::{self, Comparison, Group};
+use crate::compare::{self, Comparison, Group, Pair};
 use crate::diagnostics::counted;
-use crate::run::Run;
 
 const BENCHMARKS_NAMED: usize = 3;
 
@@ -28,7 +28,6 @@ struct Findings<'a> {
     /// For each scope.
     movers: Vec<IndexMap<Group, Vec<Mover>>>,
     geometric_means: IndexMap<&'a str, Option<f64>>,
-    check: Option<Check>,
 }
 
 #[derive(Serialize)]
@@ -50,18 +49,17 @@ struct Mover {
     #[serde(skip_serializing_if = "Option::is_none")]
     family: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    worse: Option<Worse>,
+    /// For an instruction's shift, whether it sums several instructions or one of another name.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_joined: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     counterpart: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rate_and_mix: Option<(f64, f64)>,
-    /// The first few, each with its part of the effect.
+    /// The first few of those that moved a count the same way, each with its part of the effect.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     benchmarks: Vec<(String, f64)>,
-}
-
-#[derive(Serialize)]
-struct Check {
-    passed: bool,
-    failures: Vec<String>,
 }
 
 pub fn comparison(comparison: &Comparison, changes: &Changes) -> String {
@@ -75,53 +73,69 @@ pub fn comparison(comparison: &Comparison, changes: &Changes) -> String {
         groups: groups.into_iter().map(mover_group).collect(),
         movers,
         geometric_means: changes.headline.iter().map(|one| (&*one.metric, one.geometric_mean)).collect(),
-        check: changes.check.as_ref().map(|verdict| Check {
-            passed: verdict.passed,
-            failures: verdict.failures.iter().map(|failure| failure.message.to_string()).collect(),
-        }),
     };
 
-    let mut scopes = vec![scope(super::total_name(benchmarks.len()), comparison.base, comparison.head)];
-    for pair in benchmarks {
-        let mut scope = scope(pair.name.to_owned(), pair.base, pair.head);
-        if pair.scaled(1.0) != 1.0 {
-            scope.summary += ", scaled to base's";
-        }
-        scopes.push(scope);
-    }
+    let mut scopes = vec![scope(total_name(comparison), comparison, comparison.pairs())];
+    scopes.extend(benchmarks.iter().map(|pair| scope(pair.name.to_owned(), comparison, &[*pair])));
 
     let (document, sections) = (changes.page(), tables::sections(&Subject::of_comparison(comparison)));
     let title = document.title.clone();
     let mut plain = plain::from_document(document);
     plain.extend(sections.iter().filter(|section| section.id != "overview").map(plain::from_counts));
-    let caveats = changes.caveats.iter().map(|caveat| caveat.message.to_string()).collect();
-    Page { title, scopes, figures: Figures { sections, changes: findings }, caveats, plain }.render()
+    let caveats = changes.caveats.iter().map(Caveat::from).collect();
+    let verdict = changes.check.as_ref().map(Verdict::from);
+    Page { title, scopes, verdict, figures: Figures { sections, changes: findings }, caveats, plain }.render()
 }
 
-fn scope(name: String, base: &Run, head: &Run) -> Scope {
-    let side = |run: &Run| match run.processes() {
-        Some(processes) => format!("CPython {}, {}", run.version(), counted(processes, "process")),
-        None => format!("CPython {}", run.version()),
-    };
-    let summary = format!("base is {}; head is {}", side(base), side(head));
-    Scope { name, summary, processes: vec![base.processes(), head.processes()] }
+fn total_name(comparison: &Comparison) -> String {
+    let common = comparison.pairs().len();
+    if comparison.has_benchmarks() && [comparison.base, comparison.head].iter().any(|run| run.benchmarks.len() > common)
+    {
+        return counted(common, "common benchmark");
+    }
+    super::total_name(common)
+}
+
+/// Describes the sum of some pairs.
+fn scope(name: String, comparison: &Comparison, pairs: &[Pair]) -> Scope {
+    let processes = [0, 1].map(|side| pairs.iter().map(|pair| pair.runs()[side].processes()).sum::<Option<u128>>());
+    let [base, head] = [(comparison.base, processes[0]), (comparison.head, processes[1])].map(|(run, processes)| {
+        let processes = processes.map(|processes| format!(", {}", counted(processes, "process")));
+        format!("CPython {}{}", run.version(), processes.unwrap_or_default())
+    });
+    let scaled = if pairs.iter().any(|pair| pair.scaled(1.0) != 1.0) { ", scaled to base's" } else { "" };
+    let ran_no_uops = !pairs.iter().flat_map(Pair::runs).any(|run| run.runs_tier2());
+    Scope { name, summary: format!("base is {base}; head is {head}{scaled}"), processes: processes.into(), ran_no_uops }
 }
 
 fn mover_group(id: Group) -> MoverGroup {
     MoverGroup { id, title: id.title(), effect_title: id.effect_heading(), about: id.meaning() }
 }
 
+fn worse(mover: &compare::Mover) -> Option<Worse> {
+    match mover.group {
+        Group::Family | Group::FailureKind => Some(Worse::Higher),
+        Group::HitRate => Some(Worse::Lower),
+        Group::Instruction | Group::Uop => None,
+        Group::Allocation | Group::Counter => Worse::of_metric(&mover.name),
+    }
+}
+
 /// The movers that `changes` would show, given the room.
 fn by_group(movers: &[compare::Mover]) -> IndexMap<Group, Vec<Mover>> {
     let mut groups = IndexMap::<Group, Vec<Mover>>::new();
     for mover in movers.iter().filter(|mover| mover.is_worth_a_row()) {
-        let leading = mover.benchmarks.iter().take(BENCHMARKS_NAMED);
+        // A hit rate lists only the benchmarks whose own rate moved, so the script finds those behind its whole effect.
+        let leading =
+            mover.benchmarks.iter().filter(|one| mover.split.is_none() && one.share > 0.0).take(BENCHMARKS_NAMED);
         groups.entry(mover.group).or_default().push(Mover {
             name: mover.name.clone(),
             base: mover.base,
             head: mover.head,
             effect: mover.effect,
             family: mover.family.clone(),
+            worse: worse(mover),
+            is_joined: mover.group == Group::Instruction && mover.instructions != [&*mover.name],
             counterpart: mover.counterpart.clone(),
             rate_and_mix: mover.split.map(|split| (split.rate_change, split.mix_change)),
             benchmarks: leading.map(|one| (one.benchmark.clone(), one.amount)).collect(),

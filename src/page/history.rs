@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use super::html::{Page, Scope};
+use super::html::{Caveat, Page, Scope};
 use super::plain;
+use super::table::Worse;
 use crate::diagnostics::counted;
+use crate::metrics;
 use crate::series::{self, Series};
 
 const MOVERS_NAMED: usize = 3;
@@ -24,12 +26,13 @@ struct Figures<'a> {
 struct History<'a> {
     steps: Vec<Step<'a>>,
     baseline: usize,
+    /// The total has only the benchmarks that every run has.
+    total_name: String,
     opens_on_values: bool,
     metrics: Vec<Metric<'a>>,
     lines: Vec<Line>,
     commits: Vec<Commit<'a>>,
     unstable: Vec<Unstable>,
-    largest_steps: Vec<Move>,
 }
 
 #[derive(Serialize)]
@@ -47,6 +50,7 @@ struct Metric<'a> {
     name: &'a str,
     about: Cow<'static, str>,
     is_rate: bool,
+    worse: Option<Worse>,
 }
 
 #[derive(Serialize)]
@@ -58,6 +62,9 @@ struct Line {
     /// The standard deviation of each step's repeats, if any step has some.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     deviations: Vec<Option<f64>>,
+    /// And their range.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ranges: Vec<f64>,
 }
 
 #[derive(Serialize)]
@@ -79,6 +86,8 @@ struct Commit<'a> {
 struct LastingChange<'a> {
     #[serde(flatten)]
     moved: Move,
+    /// Among all changes, from the largest.
+    rank: usize,
     confirmed: bool,
     /// The name of each, its count before and its count after.
     movers: Vec<(&'a str, f64, f64)>,
@@ -110,6 +119,7 @@ impl<'a> Lines<'a> {
             let added = all.add(&line.metric, &line.variant, line.is_rate, values);
             if line.points.iter().any(|point| point.stddev.is_some()) {
                 added.deviations = line.points.iter().map(|point| point.stddev).collect();
+                added.ranges = line.points.iter().map(|point| point.range).collect();
             }
         }
         for track in &series.tracks {
@@ -119,6 +129,7 @@ impl<'a> Lines<'a> {
             all.add(&track.metric, &track.benchmark, track.is_rate, track.values.clone());
             if let Some(origin) = &track.origin {
                 all.metrics[&*track.metric].about = origin.metric.meaning();
+                all.metrics[&*track.metric].worse = origin.metric.worse().map(Worse::from);
             }
         }
         all
@@ -127,8 +138,14 @@ impl<'a> Lines<'a> {
     fn add(&mut self, name: &'a str, benchmark: &'a str, is_rate: bool, values: Vec<Option<f64>>) -> &mut Line {
         let entry = self.metrics.entry(name);
         let (metric, scope) = (entry.index(), self.benchmarks.insert_full(benchmark).0);
-        entry.or_insert(Metric { name, about: MEASUREMENT.into(), is_rate });
-        self.lines.entry((name, benchmark)).or_insert(Line { metric, scope, values, deviations: Vec::new() })
+        entry.or_insert(Metric { name, about: MEASUREMENT.into(), is_rate, worse: None });
+        self.lines.entry((name, benchmark)).or_insert(Line {
+            metric,
+            scope,
+            values,
+            deviations: Vec::new(),
+            ranges: Vec::new(),
+        })
     }
 
     fn position(&self, metric: &'a str, benchmark: &'a str) -> Option<usize> {
@@ -150,6 +167,7 @@ pub fn history(series: &Series, absolute: bool) -> String {
             let movers = event.movers.iter().take(MOVERS_NAMED);
             Some(LastingChange {
                 moved: moved(&event.metric, &event.benchmark, event.n, event.before, event.after)?,
+                rank: 0,
                 confirmed: event.confirmed,
                 movers: movers.map(|mover| (&*mover.name, mover.before, mover.after)).collect(),
             })
@@ -160,25 +178,24 @@ pub fn history(series: &Series, absolute: bool) -> String {
         let line = lines.position(&one.metric, &one.benchmark)?;
         Some(Unstable { line, jumps: one.jumps, least: one.least, greatest: one.greatest })
     });
-    let jumps = series.largest_steps.iter();
-    let jumps = jumps.filter_map(|jump| moved(&jump.metric, &jump.variant, jump.n, jump.before, jump.after));
 
     let document = series.document(absolute);
     let history = History {
         steps: series.steps.iter().map(step).collect(),
         baseline: positions.get(&series.baseline).copied().unwrap_or(0),
+        total_name: "Total".to_owned(),
         opens_on_values: absolute,
         commits,
         unstable: unstable.collect(),
-        largest_steps: jumps.collect(),
         metrics: lines.metrics.into_values().collect(),
         lines: lines.lines.into_values().collect(),
     };
     let page = Page {
         title: document.title.clone(),
         scopes: scopes(series, &lines.benchmarks),
+        verdict: None,
         figures: Figures { history },
-        caveats: series.caveats.iter().map(|one| one.caveat.message.to_string()).collect(),
+        caveats: series.caveats.iter().map(|one| Caveat::from(&one.caveat)).collect(),
         plain: plain::from_document(document),
     };
     page.render()
@@ -200,5 +217,16 @@ fn scopes(series: &Series, benchmarks: &IndexSet<&str>) -> Vec<Scope> {
     }
     let names = [super::total_name(benchmarks.len() - 1)].into_iter();
     let names = names.chain(benchmarks.iter().skip(1).map(|name| (*name).to_owned()));
-    names.map(|name| Scope { name, summary: summary.clone(), processes: Vec::new() }).collect()
+    let counts_uops =
+        |track: &&series::Track| track.origin.as_ref().is_some_and(|origin| origin.metric == metrics::Metric::Uops);
+    let idle =
+        series.tracks.iter().filter(counts_uops).filter(|track| track.values.iter().flatten().all(|uops| *uops == 0.0));
+    let idle: IndexSet<&str> = idle.map(|track| &*track.benchmark).collect();
+    let scope = |name: String| Scope {
+        ran_no_uops: idle.contains(&*name),
+        name,
+        summary: summary.clone(),
+        processes: Vec::new(),
+    };
+    names.map(scope).collect()
 }

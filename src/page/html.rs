@@ -4,6 +4,7 @@ use askama::Template;
 use serde::Serialize;
 
 use super::plain::{Part, Section};
+use crate::compare;
 use crate::diagnostics::printable;
 
 const STYLES: [&str; 3] = [
@@ -22,6 +23,7 @@ const MODULES: &[&str] = modules![
     "format",
     "data",
     "address",
+    "table_body",
     "scroll",
     "theme",
     "controls",
@@ -29,7 +31,10 @@ const MODULES: &[&str] = modules![
     "scopes",
     "search",
     "frame",
+    "change_label",
+    "verdict",
     "counts",
+    "behind",
     "count_columns",
     "count_table",
     "cards",
@@ -40,13 +45,18 @@ const MODULES: &[&str] = modules![
     "count_site",
     "line_chart",
     "history_lines",
+    "history_columns",
+    "history_charts",
+    "history_values",
     "history_changes",
+    "history_search",
     "history_site",
     "main"
 ];
 
 /// The total, or a benchmark: whose figures the page can show.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Scope {
     pub name: String,
     /// What the page says after the name.
@@ -54,6 +64,34 @@ pub struct Scope {
     /// On each side.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub processes: Vec<Option<u128>>,
+    /// A caveat about tier 2 is hidden while the picked benchmarks all have this.
+    pub ran_no_uops: bool,
+}
+
+pub struct Caveat {
+    pub text: String,
+    pub is_about_tier2: bool,
+}
+
+impl From<&compare::Caveat> for Caveat {
+    fn from(caveat: &compare::Caveat) -> Self {
+        Self { text: caveat.message.to_string(), is_about_tier2: serde_json::json!(caveat.kind) == "tier2" }
+    }
+}
+
+/// What `--check` decided.
+#[derive(Serialize)]
+pub struct Verdict {
+    outcome: &'static str,
+    title: &'static str,
+    lines: Vec<String>,
+}
+
+impl From<&compare::Verdict> for Verdict {
+    fn from(verdict: &compare::Verdict) -> Self {
+        let (outcome, title) = if verdict.passed { ("pass", "The check passed") } else { ("fail", "The check failed") };
+        Self { outcome, title, lines: verdict.failures.iter().map(|failure| failure.message.to_string()).collect() }
+    }
 }
 
 /// All but the last two fields are embedded for the script.
@@ -62,10 +100,11 @@ pub struct Page<Figures> {
     pub title: String,
     /// The total first.
     pub scopes: Vec<Scope>,
+    pub verdict: Option<Verdict>,
     #[serde(flatten)]
     pub figures: Figures,
     #[serde(skip)]
-    pub caveats: Vec<String>,
+    pub caveats: Vec<Caveat>,
     /// What shows with scripts off.
     #[serde(skip)]
     pub plain: Vec<Section>,

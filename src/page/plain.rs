@@ -1,4 +1,6 @@
 //! The main tables as text, for readers without scripts. They show the total.
+//!
+//! The script works the same figures out for every benchmark. A browser test holds each cell here against its cell there.
 
 use super::strip::Amount;
 use super::table::{self, Figure, Row};
@@ -58,6 +60,7 @@ pub fn from_counts(section: &table::Section) -> Section {
     for table in &section.tables {
         parts.push(Part::Heading(table.title.to_owned()));
         parts.extend((!table.about.is_empty()).then(|| Part::Explanation(table.about.to_string())));
+        parts.extend(table.left_out.clone().map(Part::Line));
         parts.push(Part::Table(total_of(table)));
         if table.rows.len() > MOST_ROWS {
             parts.push(Part::Line(format!("The first {MOST_ROWS} of {}.", counted(table.rows.len(), "row"))));

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::html::{Page, Scope};
+use super::html::{Caveat, Page, Scope};
 use super::subject::Subject;
 use super::{plain, table, tables};
 use crate::analysis::opportunities;
@@ -28,7 +28,8 @@ pub fn run(run: &Run) -> String {
     }
     let mut scopes = vec![scope(super::total_name(run.benchmarks.len()), run)];
     scopes.extend(run.benchmarks.iter().map(|benchmark| scope(benchmark.name.clone(), benchmark)));
-    Page { title: run.name.clone(), scopes, figures: Figures { sections }, caveats: caveats(run), plain }.render()
+    Page { title: run.name.clone(), scopes, verdict: None, figures: Figures { sections }, caveats: caveats(run), plain }
+        .render()
 }
 
 fn scope(name: String, run: &Run) -> Scope {
@@ -42,21 +43,18 @@ fn scope(name: String, run: &Run) -> Scope {
     if let Some(commit) = run.commit() {
         summary += &format!(", commit {commit}");
     }
-    Scope { name, summary, processes: vec![run.processes()] }
+    Scope { name, summary, processes: vec![run.processes()], ran_no_uops: !run.runs_tier2() }
 }
 
-fn caveats(run: &Run) -> Vec<String> {
-    let mut caveats = Vec::new();
-    if run.facts.damaged_files > 0 {
-        caveats.push(format!(
-            "Some counts are too low: the input has {}.",
-            counted(run.facts.damaged_files, "damaged file")
-        ));
-    }
-    caveats.extend(run.misfit_warning().map(|warning| warning.to_string()));
-    caveats.extend(run.facts.failures.iter().map(|failure| format!("{} failed: {}", failure.benchmark, failure.cause)));
-    caveats.extend(opportunities::caveats(run));
-    caveats
+fn caveats(run: &Run) -> Vec<Caveat> {
+    // Neither a failure's cause nor the warning's file is shown: they can hold paths of the machine that made the run.
+    let mut caveats: Vec<String> =
+        run.facts.omissions().iter().map(|omission| format!("Incomplete run: {omission}.")).collect();
+    caveats.extend(
+        run.misfit_warning().map(|_| "Opcode names may be wrong, as the counters do not fit their tables.".to_owned()),
+    );
+    let general = caveats.into_iter().map(|text| Caveat { text, is_about_tier2: false });
+    general.chain(opportunities::caveats(run).into_iter().map(|text| Caveat { text, is_about_tier2: true })).collect()
 }
 
 /// Each benchmark's share of the instructions and its specialized share, under the label that `name` gives it.

@@ -88,6 +88,7 @@ impl<'a> Subject<'a> {
                     name: name.clone(),
                     family,
                     about: None,
+                    worse: None,
                     counts: vec![vec![Strip::default(); counts.len()]; self.sides()],
                 });
                 row.about = row.about.take().or(about);

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::strip::Strip;
+use crate::metrics::{Direction, HEADLINE, Metric};
 
 #[derive(Serialize)]
 pub struct Section {
@@ -20,6 +21,12 @@ pub struct Table {
     pub id: &'static str,
     pub title: &'static str,
     pub about: Cow<'static, str>,
+    /// Names what the table leaves out, and why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<String>,
+    /// Another table with rows of the same names. Such a row has one view, which is that table's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub home: Option<&'static str>,
     /// The heading over the rows' names.
     pub rows_are: &'static str,
     pub columns: Vec<Column>,
@@ -38,6 +45,9 @@ pub struct Row {
     pub family: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub about: Option<Cow<'static, str>>,
+    /// For the columns that leave it to the row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worse: Option<Worse>,
     /// For each side, the counts that the columns refer to.
     pub counts: Vec<Vec<Strip>>,
 }
@@ -56,8 +66,35 @@ pub struct Column {
     pub about: &'static str,
     #[serde(flatten)]
     pub figure: Figure,
-    /// Sets the colour of a change.
-    pub higher_is_better: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worse: Option<Worse>,
+}
+
+/// Sets the colour of a change. Without it a change has no colour, as it is neither good nor bad in itself.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Worse {
+    Higher,
+    Lower,
+    /// For a column whose rows are different metrics.
+    ByRow,
+}
+
+impl From<Direction> for Worse {
+    fn from(direction: Direction) -> Self {
+        match direction {
+            Direction::Higher => Worse::Higher,
+            Direction::Lower => Worse::Lower,
+        }
+    }
+}
+
+impl Worse {
+    /// For a headline metric or a counter.
+    pub fn of_metric(name: &str) -> Option<Self> {
+        let headline = HEADLINE.into_iter().find(|metric| metric.to_string() == name);
+        headline.unwrap_or_else(|| Metric::Counter(name.to_owned())).worse().map(Self::from)
+    }
 }
 
 /// What a column shows. `of` and `over` are positions among a row's counts.
@@ -97,16 +134,17 @@ pub enum Figure {
 
 impl Figure {
     pub fn column(self, title: &'static str, about: &'static str) -> Column {
-        Column { title, about, figure: self, higher_is_better: false }
+        Column { title, about, figure: self, worse: None }
     }
 }
 
 impl Column {
-    pub fn better_if_higher(self) -> Self {
-        Self { higher_is_better: true, ..self }
+    pub fn worse(self, worse: Worse) -> Self {
+        Self { worse: Some(worse), ..self }
     }
 }
 
-pub fn mostly_in() -> Column {
-    Figure::Mostly { of: 0 }.column("Mostly in", "The benchmarks that account for most of it, each with its share.")
+/// The benchmarks behind a row's first count. The title says which count that is.
+pub fn mostly_in(title: &'static str) -> Column {
+    Figure::Mostly { of: 0 }.column(title, "The benchmarks that account for most of that count, each with its share.")
 }

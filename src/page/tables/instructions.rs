@@ -5,7 +5,7 @@ use ahash::HashSet;
 use crate::analysis::pairs::{self, Pair};
 use crate::key::{self, Kind};
 use crate::page::subject::{Entry, Subject};
-use crate::page::table::{Column, Figure, Row, Table, mostly_in};
+use crate::page::table::{Column, Figure, Row, Table, Worse, mostly_in};
 use crate::run::Run;
 
 fn execution_columns(about_share: &'static str) -> Vec<Column> {
@@ -34,10 +34,14 @@ pub fn opcodes(subject: &Subject) -> Table {
     columns.extend([
         Figure::Count { of: 1 }
             .column("Hits", "Executions of a specialized form whose guards all held.")
-            .better_if_higher(),
-        Figure::Count { of: 2 }.column("Misses", "Executions in which a guard failed, so that the generic code ran."),
-        Figure::Rate { of: 2, over: 3 }.column("Miss ratio", "The share of its executions that missed."),
-        mostly_in(),
+            .worse(Worse::Lower),
+        Figure::Count { of: 2 }
+            .column("Misses", "Executions in which a guard failed, so that the generic code ran.")
+            .worse(Worse::Higher),
+        Figure::Rate { of: 2, over: 3 }
+            .column("Miss ratio", "The share of its executions that missed.")
+            .worse(Worse::Higher),
+        mostly_in("Executions mostly in"),
     ]);
     Table {
         id: "instructions",
@@ -49,7 +53,7 @@ pub fn opcodes(subject: &Subject) -> Table {
         columns,
         rows,
         whole: subject.whole(|run| run.opcodes().total()),
-        is_fixed_list: false,
+        ..Table::default()
     }
 }
 
@@ -62,9 +66,13 @@ pub fn uops(subject: &Subject) -> Table {
     });
     let mut columns = execution_columns("Its share of all uops.");
     columns.extend([
-        Figure::Count { of: 1 }.column("Misses", "Executions in which its guard failed, which leaves the trace."),
-        Figure::Rate { of: 1, over: 0 }.column("Miss ratio", "The share of its executions that missed."),
-        mostly_in(),
+        Figure::Count { of: 1 }
+            .column("Misses", "Executions in which its guard failed, which leaves the trace.")
+            .worse(Worse::Higher),
+        Figure::Rate { of: 1, over: 0 }
+            .column("Miss ratio", "The share of its executions that missed.")
+            .worse(Worse::Higher),
+        mostly_in("Executions mostly in"),
     ]);
     Table {
         id: "uops",
@@ -87,7 +95,7 @@ pub fn opcode_pairs(subject: &Subject) -> Table {
         columns: pair_columns("Its share of all instructions; beside one instruction, of all its neighbours."),
         rows: pair_rows(subject, key::Table::Opcode, pairs::instructions),
         whole: subject.whole(|run| run.opcodes().total()),
-        is_fixed_list: false,
+        ..Table::default()
     }
 }
 
@@ -100,12 +108,12 @@ pub fn uop_pairs(subject: &Subject) -> Table {
         columns: pair_columns("Its share of all uops; beside one uop, of all its neighbours."),
         rows: pair_rows(subject, key::Table::UopPairs, pairs::uops),
         whole: subject.whole(|run| run.uops().total()),
-        is_fixed_list: false,
+        ..Table::default()
     }
 }
 
 fn pair_columns(about_share: &'static str) -> Vec<Column> {
-    execution_columns(about_share).into_iter().chain([mostly_in()]).collect()
+    execution_columns(about_share).into_iter().chain([mostly_in("Executions mostly in")]).collect()
 }
 
 /// For one run, a second count is 1 where the pair is not among the `fusable`. No column shows it, but the script filters by it.

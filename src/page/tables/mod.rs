@@ -8,14 +8,17 @@ mod specialization;
 mod tier2;
 
 use super::subject::{Entry, Subject};
-use super::table::{Figure, Section, Table, mostly_in};
-use crate::metrics::HEADLINE;
+use super::table::{Figure, Section, Table, Worse, mostly_in};
+use crate::metrics::{HEADLINE, Metric};
 use crate::run::Run;
 
 /// Without the tables and sections that have no rows.
 pub fn sections(subject: &Subject) -> Vec<Section> {
     let section = |id, title, mut tables: Vec<Table>| {
         tables.retain(|table| !table.rows.is_empty());
+        for table in tables.iter_mut().filter(|table| table.columns[0].worse == Some(Worse::ByRow)) {
+            table.rows.iter_mut().for_each(|row| row.worse = Worse::of_metric(&row.name));
+        }
         Section { id, title, tables }
     };
     let is_one_run = subject.comparison.is_none();
@@ -39,13 +42,18 @@ pub fn sections(subject: &Subject) -> Vec<Section> {
 fn headline(subject: &Subject) -> Vec<Table> {
     let entries = |run: &Run, is_rate: bool| {
         let metrics = HEADLINE.iter().filter(|metric| metric.is_rate() == is_rate);
-        metrics.map(|metric| Entry::new(metric.to_string(), metric.counts(run)).about(metric.meaning())).collect()
+        // A share's whole comes first, since a row is new or has vanished when its first count has.
+        let counts = |metric: &Metric| metric.counts(run).into_iter().rev().collect::<Vec<_>>();
+        metrics.map(|metric| Entry::new(metric.to_string(), counts(metric)).about(metric.meaning())).collect()
     };
     let totals = Table {
         id: "totals",
         title: "Headline counts",
         rows_are: "Metric",
-        columns: vec![Figure::Count { of: 0 }.column("Count", "The sum over all processes."), mostly_in()],
+        columns: vec![
+            Figure::Count { of: 0 }.column("Count", "The sum over all processes.").worse(Worse::ByRow),
+            mostly_in("Count mostly in"),
+        ],
         rows: subject.rows(|run| entries(run, false)),
         is_fixed_list: true,
         ..Table::default()
@@ -55,11 +63,11 @@ fn headline(subject: &Subject) -> Vec<Table> {
         title: "Headline shares",
         rows_are: "Metric",
         columns: vec![
-            Figure::Rate { of: 0, over: 1 }
+            Figure::Rate { of: 1, over: 0 }
                 .column("Share", "The part as a percentage of the whole.")
-                .better_if_higher(),
-            Figure::Count { of: 0 }.column("Part", "How many of them the metric counts."),
-            Figure::Count { of: 1 }.column("Whole", "How many instructions, allocations or calls there were."),
+                .worse(Worse::ByRow),
+            Figure::Count { of: 1 }.column("Part", "How many of them the metric counts."),
+            Figure::Count { of: 0 }.column("Whole", "How many instructions, allocations or calls there were."),
         ],
         rows: subject.rows(|run| entries(run, true)),
         is_fixed_list: true,

@@ -6,7 +6,7 @@ use super::tier2;
 use crate::counters::Counter;
 use crate::key::{self, Field, Key, Kind};
 use crate::page::subject::{Entry, Subject};
-use crate::page::table::{Figure, Table, mostly_in};
+use crate::page::table::{Figure, Table, Worse, mostly_in};
 use crate::report::runtime::{
     ABOUT_CALLS, ABOUT_GC, ABOUT_OBJECTS, ABOUT_RARE_EVENTS, about_rare_event, is_call, is_call_total, is_frame,
     object_counter, object_total, rare_event,
@@ -15,9 +15,9 @@ use crate::run::Run;
 
 /// A list of plain counters. With `about_ratio`, each entry's second count is what it is a share of.
 pub fn counter_list(id: &'static str, title: &'static str, about_ratio: Option<&'static str>) -> Table {
-    let mut columns = vec![Figure::Count { of: 0 }.column("Count", "The sum over all processes.")];
+    let mut columns = vec![Figure::Count { of: 0 }.column("Count", "The sum over all processes.").worse(Worse::ByRow)];
     columns.extend(about_ratio.map(|about| Figure::Rate { of: 0, over: 1 }.column("Ratio", about)));
-    columns.push(mostly_in());
+    columns.push(mostly_in("Count mostly in"));
     Table { id, title, rows_are: "Counter", columns, is_fixed_list: true, ..Table::default() }
 }
 
@@ -76,7 +76,9 @@ pub fn rare_events(subject: &Subject) -> Table {
         let entry = |(key, count)| Some(Entry::new(key, [count]).about(about_rare_event(rare_event(key)?)));
         plain_counters(run).filter_map(entry).collect()
     });
-    Table { about: ABOUT_RARE_EVENTS.into(), rows, ..counter_list("rare-events", "Events that should be rare", None) }
+    let mut table = counter_list("rare-events", "Events that should be rare", None);
+    table.columns[0].worse = Some(Worse::Higher);
+    Table { about: ABOUT_RARE_EVENTS.into(), rows, ..table }
 }
 
 pub fn other_counters(subject: &Subject) -> Table {

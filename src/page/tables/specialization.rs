@@ -1,9 +1,12 @@
 //! How well each family specializes, and what to specialize next.
 
+use std::collections::BTreeSet;
+
 use crate::analysis::opportunities::{self, METHOD};
+use crate::compare::Comparison;
 use crate::key::Kind;
 use crate::page::subject::{Entry, Subject};
-use crate::page::table::{Figure, Table, mostly_in};
+use crate::page::table::{Figure, Table, Worse, mostly_in};
 use crate::run::{Family, Run};
 
 const HITS: &str = "Executions of a specialized form whose guards all held.";
@@ -20,7 +23,10 @@ pub fn advice(subject: &Subject) -> Vec<Table> {
 
 fn family_entries(subject: &Subject, run: &Run) -> Vec<Entry> {
     let entry = |name: &str, family: Family| {
-        Entry::new(name, [family.executions(), family.hits, family.misses, family.generic])
+        let counts = [family.executions(), family.hits, family.misses, family.generic, family.misses + family.generic];
+        let has_forms = run.family_names().any(|known| subject.common_name(known) == name);
+        let entry = Entry::new(name, counts);
+        if has_forms || subject.comparison.is_some() { entry } else { entry.about("Has no specialized form.") }
     };
     match subject.comparison {
         Some(comparison) => comparison.families(run).iter().map(|(name, family)| entry(name, *family)).collect(),
@@ -28,21 +34,40 @@ fn family_entries(subject: &Subject, run: &Run) -> Vec<Entry> {
     }
 }
 
+/// Names the families that ran, and have no hit rates to compare.
+fn one_sided_families(comparison: &Comparison) -> Option<String> {
+    let compared = comparison.families(comparison.base);
+    let alone = [comparison.base, comparison.head].map(|run| {
+        let names = run.family_names().filter(|name| run.family(name).executions() > 0);
+        let names = names.map(|name| comparison.renames().common_name(name));
+        Vec::from_iter(names.filter(|name| !compared.contains_key(name)).collect::<BTreeSet<_>>())
+    });
+    let sides = ["base", "head"].into_iter().zip(alone).filter(|(_, names)| !names.is_empty());
+    let sides: Vec<String> = sides.map(|(side, names)| format!("{} in {side}", names.join(", "))).collect();
+    (!sides.is_empty()).then(|| format!("Left out, as only one version specializes them: {}.", sides.join("; ")))
+}
+
 fn families(subject: &Subject) -> Table {
     Table {
         id: "families",
         title: "Families",
         about: "A family is a generic instruction together with its specialized forms.".into(),
+        left_out: subject.comparison.and_then(one_sided_families),
         rows_are: "Family",
         columns: vec![
             Figure::Rate { of: 1, over: 0 }
                 .column("Hit rate", "The share of the family's executions that were hits.")
-                .better_if_higher(),
+                .worse(Worse::Lower),
             Figure::Count { of: 0 }.column("Executions", "Hits, misses and generic executions together."),
-            Figure::Count { of: 1 }.column("Hits", HITS).better_if_higher(),
-            Figure::Count { of: 2 }.column("Misses", MISSES),
-            Figure::Count { of: 3 }.column("Generic", "Executions of the form that is not specialized."),
-            mostly_in(),
+            Figure::Count { of: 1 }.column("Hits", HITS).worse(Worse::Lower),
+            Figure::Count { of: 2 }.column("Misses", MISSES).worse(Worse::Higher),
+            Figure::Count { of: 3 }
+                .column("Generic", "Executions of the form that is not specialized.")
+                .worse(Worse::Higher),
+            Figure::Mostly { of: 4 }.column(
+                "Misses and generic mostly in",
+                "The benchmarks that hold the hit rate down, each with its share of the executions that were no hits.",
+            ),
         ],
         rows: subject.counted_rows(|run| family_entries(subject, run)),
         ..Table::default()
@@ -72,6 +97,7 @@ fn effectiveness(subject: &Subject) -> Table {
         rows,
         whole: subject.whole(|run| run.opcodes().total()),
         is_fixed_list: true,
+        ..Table::default()
     }
 }
 
@@ -95,11 +121,14 @@ fn failure_kinds(subject: &Subject) -> Table {
         id: "failure-kinds",
         title: "Failed attempts, by failure kind",
         about: "Why attempts to specialize failed. Attempts back off, so each one stands for many executions.".into(),
+        home: Some("opportunities"),
         rows_are: "Failure kind",
         columns: vec![
-            Figure::Count { of: 0 }.column("Failures", "Attempts to specialize that failed for this reason."),
+            Figure::Count { of: 0 }
+                .column("Failures", "Attempts to specialize that failed for this reason.")
+                .worse(Worse::Higher),
             Figure::Share { of: 0 }.column("Share", "Its share of all failures; in a family's view, of that family's."),
-            mostly_in(),
+            mostly_in("Failures mostly in"),
         ],
         rows,
         ..Table::default()
@@ -124,16 +153,19 @@ fn attempts(subject: &Subject) -> Table {
         id: "attempts",
         title: "Attempts and deferred executions",
         about: "The interpreter's own counters of its attempts to specialize.".into(),
+        home: Some("families"),
         rows_are: "Family",
         columns: vec![
-            Figure::Count { of: 0 }.column("Deferred", deferred),
+            Figure::Count { of: 0 }.column("Deferred", deferred).worse(Worse::Higher),
             Figure::Share { of: 0 }.column("Share", "Its share of all deferred executions."),
-            Figure::Count { of: 1 }
-                .column("Successes", "Attempts that put a specialized form in place.")
-                .better_if_higher(),
-            Figure::Count { of: 2 }.column("Failures", "Attempts that found no form to fit."),
-            Figure::Rate { of: 2, over: 3 }.column("Failure ratio", "The share of attempts that failed."),
-            Figure::Count { of: 4 }.column("Deopts", "Times that repeated misses made it give up a specialized form."),
+            Figure::Count { of: 1 }.column("Successes", "Attempts that put a specialized form in place."),
+            Figure::Count { of: 2 }.column("Failures", "Attempts that found no form to fit.").worse(Worse::Higher),
+            Figure::Rate { of: 2, over: 3 }
+                .column("Failure ratio", "The share of attempts that failed.")
+                .worse(Worse::Higher),
+            Figure::Count { of: 4 }
+                .column("Deopts", "Times that repeated misses made it give up a specialized form.")
+                .worse(Worse::Higher),
         ],
         rows,
         ..Table::default()
@@ -159,11 +191,11 @@ fn unspecialized(subject: &Subject) -> Table {
             Figure::Count { of: 1 }.column("At least", "The fewest executions that the counters allow."),
             Figure::Count { of: 2 }.column("At most", "The most executions that the counters allow."),
             Figure::Doubt { of: 3 }.column("Order", "Its rank is uncertain if its bounds overlap another row's."),
-            mostly_in(),
+            mostly_in("Executions mostly in"),
         ],
         rows,
         whole: subject.whole(|run| run.opcodes().total()),
-        is_fixed_list: false,
+        ..Table::default()
     }
 }
 
@@ -179,15 +211,16 @@ fn misses(subject: &Subject) -> Table {
         id: "misses",
         title: "Specialized, but missing",
         about: "Specialized instructions whose guards fail.".into(),
+        home: Some("instructions"),
         rows_are: "Instruction",
         columns: vec![
             Figure::Count { of: 0 }.column("Misses", MISSES),
             Figure::Rate { of: 0, over: 1 }.column("Miss ratio", "The share of its executions that missed."),
             Figure::Share { of: 0 }.column("Of instructions", OF_INSTRUCTIONS),
-            mostly_in(),
+            mostly_in("Misses mostly in"),
         ],
         rows,
         whole: subject.whole(|run| run.opcodes().total()),
-        is_fixed_list: false,
+        ..Table::default()
     }
 }

@@ -5,7 +5,7 @@ use super::runtime::counter_list;
 use crate::document::Cell;
 use crate::key;
 use crate::page::subject::{Entry, Subject};
-use crate::page::table::{Figure, Row, Table, mostly_in};
+use crate::page::table::{Figure, Row, Table, Worse, mostly_in};
 use crate::report::tier2::{self, Counter, HISTOGRAMS, JIT, MEMORY_HISTOGRAM, OPTIMIZER, TRACING};
 use crate::version::always_written::{TRACES_EXECUTED, UOPS_EXECUTED};
 
@@ -41,10 +41,12 @@ pub fn tables(subject: &Subject) -> Vec<Table> {
         instructions::uop_pairs(subject),
         Table {
             about: "Instructions that ended a trace because they have no translation into uops.".into(),
+            home: Some("instructions"),
             ..stops(subject, "unsupported", "Unsupported opcodes", key::Table::Unsupported)
         },
         Table {
             about: "The uops at which the optimizing pass gave up.".into(),
+            home: Some("uops"),
             ..stops(subject, "optimizer-errors", "Optimizer errors", key::Table::ErrorIn)
         },
     ]);
@@ -100,8 +102,8 @@ fn histogram(subject: &Subject, id: &'static str, name: &'static str, about: &'s
             Figure::Share { of: 0 }.column("Share", "Its share of all sizes."),
         ],
         rows: rows.into_iter().skip_while(Row::is_zero).collect(),
-        whole: None,
         is_fixed_list: true,
+        ..Table::default()
     }
 }
 
@@ -114,6 +116,9 @@ fn stops(subject: &Subject, id: &'static str, title: &'static str, table: key::T
         });
         entries.collect()
     });
-    let columns = vec![Figure::Count { of: 0 }.column("Count", "How many traces stopped at it."), mostly_in()];
+    let columns = vec![
+        Figure::Count { of: 0 }.column("Count", "How many traces stopped at it.").worse(Worse::Higher),
+        mostly_in("Count mostly in"),
+    ];
     Table { id, title, rows_are: "Stopped at", columns, rows, ..Table::default() }
 }

@@ -63,11 +63,12 @@ export function amend(changes) {
 /**
  * Changes the view in place, as a step that Back undoes.
  * @param {Settings} changes
+ * @param {string} [controlId] A control that is to stay where it is on the screen.
  * @returns {void}
  */
-export function adjust(changes) {
+export function adjust(changes, controlId) {
   history.pushState(null, "", changedAddress(changes));
-  window.dispatchEvent(new Event("adjusted"));
+  window.dispatchEvent(new CustomEvent("adjusted", { detail: { controlId } }));
 }
 
 /**
@@ -81,12 +82,13 @@ export function tableSetting(name, table) {
 }
 
 /**
+ * The changes that set it for one table, and keep it for the others.
  * @param {string} name
  * @param {string} table
  * @param {string | null} value
- * @returns {void}
+ * @returns {Settings}
  */
-export function adjustTable(name, table, value) {
+export function changedTable(name, table, value) {
   const others = settingList(name).filter((other) => !other.startsWith(`${table}:`));
-  adjust({ [name]: value === null ? others : [...others, `${table}:${value}`] });
+  return { [name]: value === null ? others : [...others, `${table}:${value}`] };
 }

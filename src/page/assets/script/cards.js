@@ -1,6 +1,6 @@
 // A few figures shown large, each with its sentence.
 
-import { changeBetween, changeLabel, figureColumn, isPercentage } from "./count_columns.js";
+import { changeColumn, figureColumn } from "./count_columns.js";
 import { countTable, rowAddress, sides } from "./counts.js";
 import { data } from "./data.js";
 import { explanation, html, link } from "./dom.js";
@@ -36,10 +36,10 @@ export function card({ name, about, table, column, row }, address) {
   const [base, head] = columns.map((side) => (side.value(item) === null ? "none" : side.draw(item)));
   const figures = [html("dd", { class: "figure" }, base)];
   if (data.changes) {
-    const size = changeBetween(columns[0].value(item), columns[1].value(item), isPercentage(column));
+    const changed = changeColumn(table, column);
     const mean = item.scope === TOTAL && address !== undefined ? data.changes.geometricMeans[name] : null;
     const meanAbout = "The geometric mean of head / base over the benchmarks, in which each counts the same.";
-    figures[0].replaceChildren(size === null ? "none" : changeLabel(size, isPercentage(column), column.higherIsBetter));
+    figures[0].replaceChildren((changed.value(item) !== null && changed.draw(item)) || "none");
     figures.push(html("dd", {}, base, " → ", head));
     if (typeof mean === "number") figures.push(html("dd", { title: meanAbout }, `${change(mean)} as a geometric mean`));
   }

@@ -2,14 +2,16 @@
 
 import { addressOf } from "./address.js";
 import { headlineCards, headlineMetrics, hitRateMetrics } from "./cards.js";
-import { changeBetween, changeLabel, figureColumn, isPercentage } from "./count_columns.js";
-import { BASE, HEAD, count, sides } from "./counts.js";
+import { changeLabel, judgement } from "./change_label.js";
+import { changeColumn, figureColumn, isPercentage, worseIn } from "./count_columns.js";
+import { BASE, HEAD, count, countTable, sides } from "./counts.js";
 import { data } from "./data.js";
 import { html } from "./dom.js";
 import { moverTables } from "./movers.js";
 import { processesColumn } from "./run_views.js";
 import { TOTAL, benchmarkColumn, benchmarkOf, benchmarkScopes, currentScope } from "./scopes.js";
 import { drawTable } from "./table.js";
+import { verdictBox } from "./verdict.js";
 
 /** @import { Metric } from "./cards.js" */
 /** @import { Changes } from "./data.js" */
@@ -28,20 +30,20 @@ const HOTTEST = 0.3;
  */
 function heatColumn({ name, about, table, column, row }) {
   const [base, head] = [figureColumn(table, column, BASE), figureColumn(table, column, HEAD)];
-  const inPoints = isPercentage(column);
+  const [changed, worse] = [changeColumn(table, column), worseIn(column, row)];
   /** @type {(row: {scope: number}) => number | null} */
-  const value = ({ scope }) => changeBetween(base.value({ row, scope }), head.value({ row, scope }), inPoints);
+  const value = ({ scope }) => changed.value({ row, scope });
   /** @type {(row: {scope: number}) => HTMLElement} */
   const draw = ({ scope }) => {
     const size = value({ scope }) ?? 0;
     const [before, after] = [base, head].map((side) => (side.value({ row, scope }) === null ? "none" : side.draw({ row, scope })));
     const attributes = {
       href: addressOf({ section: "movers", metric: name, benchmark: benchmarkOf(scope) }),
-      class: `heat ${size > 0 === column.higherIsBetter ? "better" : "worse"}`,
+      class: `heat ${judgement(size, worse)}`,
       style: `--heat: ${Math.sqrt(Math.min(1, Math.abs(size) / HOTTEST)).toFixed(2)}`,
       title: `${name} in ${data.scopes[scope].name}: ${before} → ${after}`,
     };
-    return html("a", attributes, changeLabel(size, inPoints).textContent);
+    return html("a", attributes, changeLabel(size, isPercentage(column), worse).textContent);
   };
   return { title: table.id === "families" ? row.name : name, about, value, draw };
 }
@@ -64,7 +66,7 @@ function heatMap(id, title, metrics, limit) {
   return {
     id,
     title,
-    about: "Orange is a higher count or a lower rate, and blue the opposite. A cell leads to what moved behind it.",
+    about: "Orange is worse, blue is better, and grey is neither in itself. A cell leads to what moved behind it.",
     columns: [benchmarkColumn({}), ...columns],
     rows: rows.sort((one, other) => other.heat - one.heat),
     limit,
@@ -79,7 +81,7 @@ export function comparisonBenchmarks() {
   const size = (/** @type {Metric} */ { row }) => Math.max(...sides.map((side) => count(row, 0, side, TOTAL)));
   const families = hitRateMetrics.toSorted((one, other) => size(other) - size(one));
   const hitRates = heatMap("hit-rates", "Change in the hit rates of every benchmark", families, BENCHMARKS_IN_FULL);
-  return [drawTable(headline), drawTable({ ...hitRates, isGrid: true })];
+  return [drawTable(headline), drawTable({ ...hitRates, leftOut: countTable("families")?.leftOut, isGrid: true })];
 }
 
 /**
@@ -87,12 +89,9 @@ export function comparisonBenchmarks() {
  * @returns {Child[]}
  */
 export function comparisonOverview(changes) {
-  const { check } = changes;
-  const verdict = check && html("h3", {}, `The check ${check.passed ? "passed" : "failed"}${currentScope() === TOTAL ? "" : " for the whole suite"}`);
-  const failures = html("ul", {}, ...(check?.failures ?? []).map((failure) => html("li", {}, failure)));
   const hasMap = currentScope() === TOTAL && benchmarkScopes.length > 1;
   return [
-    check && html("section", { class: `verdict ${check.passed ? "passed" : "failed"}` }, verdict, !check.passed && failures),
+    verdictBox(),
     headlineCards(),
     hasMap && drawTable(heatMap("benchmarks", "The benchmarks that changed most", headlineMetrics, BENCHMARKS_IN_OVERVIEW)),
     ...moverTables(changes, MOVERS_IN_OVERVIEW),

@@ -4,8 +4,9 @@ import { addressOf, setting } from "./address.js";
 import { headlineMetrics, hitRateMetrics } from "./cards.js";
 import { comparisonBenchmarks, comparisonOverview } from "./comparison_views.js";
 import { countListing } from "./count_table.js";
-import { countTable, countTables, isCounted, rowAddress } from "./counts.js";
+import { countTable, countTables, findRow, isCounted, rowAddress } from "./counts.js";
 import { data } from "./data.js";
+import { html } from "./dom.js";
 import { moversView } from "./movers.js";
 import { rowView } from "./row_view.js";
 import { pairsToFuse, runBenchmarks, runOverview } from "./run_views.js";
@@ -14,7 +15,7 @@ import { drawTable } from "./table.js";
 
 /** @import { CountSection } from "./data.js" */
 /** @import { Section, Site, View } from "./frame.js" */
-/** @import { Matcher, Place } from "./search.js" */
+/** @import { Matcher, Matches, Place } from "./search.js" */
 
 const MATCHING_ROWS_SHOWN = 10;
 
@@ -47,36 +48,42 @@ function countSections() {
  * @returns {View | undefined}
  */
 function countDetail(id, isSection) {
-  const [table, row] = [countTable(id), setting("row")];
-  if (!table || (row === null && isSection)) return undefined;
-  const within = data.sections?.find((section) => section.tables.includes(table))?.id ?? "";
-  if (row === null) return { within, title: table.title, parts: [drawTable(countListing(table))] };
-  return { within, title: row, kind: table.rowsAre, parts: rowView(table, row) };
+  const name = setting("row");
+  const found = name === null ? undefined : findRow(id, name);
+  const table = found?.table ?? countTable(id);
+  if (!table || (name === null && isSection)) return undefined;
+  const within = data.sections?.find((section) => section.tables.some((one) => one.id === table.id))?.id ?? "";
+  if (found) return { within, title: found.row.name, kind: table.rowsAre, parts: rowView(found) };
+  const missing = name !== null && html("p", { class: "empty" }, `Nothing was counted under the name “${name}”.`);
+  return { within, title: table.title, parts: [missing, drawTable(countListing(table))] };
 }
 
 /** @returns {Place[]} */
 function countPlaces() {
   const metrics = [...headlineMetrics, ...hitRateMetrics].map(({ name, about, table, row }) => ({ name, about, kind: "Metric", address: rowAddress(table.id, row.name) }));
-  return [...metrics, ...countTables.map(({ id, title }) => ({ name: title, kind: "Table", address: addressOf({ section: id }) }))];
+  const neighbours = { name: "Predecessors and successors", kind: "Table", about: "Follow an instruction's name for its own.", address: addressOf({ section: "instructions" }) };
+  return [...metrics, neighbours];
 }
 
 /**
  * @param {Matcher} matcher
- * @returns {{exact: Place[], tables: HTMLElement[]}}
+ * @returns {Matches}
  */
 function matchingCounts(matcher) {
   const scope = currentScope();
-  /** @type {ReturnType<typeof matchingCounts>} */
-  const found = { exact: [], tables: [] };
+  /** @type {Matches} */
+  const found = { exact: [], tables: [], elsewhere: 0 };
   for (const table of countTables) {
-    const matching = new Set(table.rows.filter((row) => matcher.matches(row.name) && isCounted(table, row, scope)));
+    const anywhere = table.rows.filter((row) => matcher.matches(row.name));
+    const matching = new Set(anywhere.filter((row) => isCounted(table, row, scope)));
+    found.elsewhere += anywhere.length - matching.size;
     if (matching.size === 0) continue;
     // Listed whole and then narrowed, so that shares stay those of the whole table.
     const listing = countListing(table, { limit: MATCHING_ROWS_SHOWN, without: ["Cumulative"] });
     const rows = listing.rows.filter(({ row }) => matching.has(row));
     const exact = rows.filter(({ row }) => matcher.isExact(row.name));
-    const drawn = drawTable({ ...listing, about: undefined, rows: [...new Set([...exact, ...rows])] });
-    found.exact.push(...exact.map(({ row }) => ({ name: row.name, kind: table.title, address: rowAddress(table.id, row.name) })));
+    const drawn = drawTable({ ...listing, about: undefined, leftOut: undefined, rows: [...new Set([...exact, ...rows])] });
+    found.exact.push(...exact.map(({ row }) => ({ name: row.name, kind: findRow(table.id, row.name)?.table.rowsAre ?? table.rowsAre, address: rowAddress(table.id, row.name) })));
     found.tables.splice(exact.length > 0 ? found.exact.length - exact.length : found.tables.length, 0, drawn);
   }
   return found;

@@ -1,11 +1,11 @@
 // A table of counts, in the picked benchmark or in the total.
 
-import { adjustTable, tableSetting } from "./address.js";
+import { adjust, changedTable, tableSetting } from "./address.js";
 import { switcher } from "./controls.js";
 import { comparedColumns, isPercentage, singleColumns } from "./count_columns.js";
-import { BASE, HEAD, count, isCounted, reader, rowAddress, sides } from "./counts.js";
+import { BASE, HEAD, count, isCounted, linkToRow, reader, sides } from "./counts.js";
 import { data } from "./data.js";
-import { explanation, html, link } from "./dom.js";
+import { explanation, html } from "./dom.js";
 import { TOTAL, benchmarkScopes, currentScope } from "./scopes.js";
 import { textColumn } from "./table.js";
 
@@ -20,8 +20,8 @@ import { textColumn } from "./table.js";
  */
 export function rowLink(tableId, { name, family }) {
   const prefix = `${family}: `;
-  if (family === undefined || !name.startsWith(prefix)) return link(rowAddress(tableId, name), name);
-  return html("span", {}, link(rowAddress("families", family), family), ": ", link(rowAddress(tableId, name), name.slice(prefix.length)));
+  if (family === undefined || !name.startsWith(prefix)) return linkToRow(tableId, name);
+  return html("span", {}, linkToRow("families", family), ": ", linkToRow(tableId, name, name.slice(prefix.length)));
 }
 
 /**
@@ -34,7 +34,7 @@ export function comparedChoice(table, id) {
   const comparable = table.columns.filter(({ figure }) => ["count", "share", "rate", "quotient"].includes(figure));
   const column = comparable.find(({ title }) => title === tableSetting("compare", id)) ?? comparable[0];
   const titles = comparable.map(({ title }) => title);
-  const choose = (/** @type {string} */ title) => adjustTable("compare", id, title);
+  const choose = (/** @type {string} */ title) => adjust(changedTable("compare", id, title));
   return { column, controls: titles.length > 1 && switcher(`compare-${id}`, "What to compare", titles, column.title, choose) };
 }
 
@@ -64,12 +64,12 @@ export function byWeight(table, items, compared) {
  * @param {object} [options]
  * @param {string} [options.id] For a view that has several parts of one table.
  * @param {number} [options.limit]
- * @param {string[]} [options.without] The titles of columns to leave out.
+ * @param {string[]} [options.without] The titles or the figures of columns to leave out.
  * @param {(row: CountRow) => Node} [options.drawName]
  * @returns {import("./table.js").Listing<Item>}
  */
 export function countListing(table, { id = table.id, limit, without = [], drawName = (row) => rowLink(table.id, row) } = {}) {
-  const shown = { ...table, columns: table.columns.filter(({ title }) => !without.includes(title)) };
+  const shown = { ...table, columns: table.columns.filter(({ title, figure }) => !without.includes(title) && !without.includes(figure)) };
   const scope = currentScope();
   const choice = data.changes && comparedChoice(shown, id);
   const counted = table.rows.filter((row) => isCounted(table, row, scope)).map((row) => ({ row, scope }));
@@ -84,5 +84,5 @@ export function countListing(table, { id = table.id, limit, without = [], drawNa
   );
   const namesBenchmarks = scope === TOTAL && benchmarkScopes.length > 1;
   const figures = choice ? comparedColumns(shown, choice.column, namesBenchmarks) : singleColumns(shown, items, namesBenchmarks);
-  return { id, title: table.title, about: table.about, columns: [names, ...figures], rows: items, limit, controls: choice?.controls };
+  return { id, title: table.title, about: table.about, leftOut: table.leftOut, columns: [names, ...figures], rows: items, limit, controls: choice?.controls };
 }

@@ -2,16 +2,20 @@
 
 import { addressOf } from "./address.js";
 import { data } from "./data.js";
+import { breakable, html, link } from "./dom.js";
 
 /** @import { Amount, CountColumn, CountRow, CountTable, Strip } from "./data.js" */
+/** @typedef {{table: CountTable, row: CountRow}} Found */
 
 export const BASE = 0;
 export const HEAD = 1;
 export const sides = data.changes ? [BASE, HEAD] : [BASE];
 export const countTables = (data.sections ?? []).flatMap((section) => section.tables);
 
-/** @type {Map<Strip, Amount[]>} */
-const expandedStrips = new Map();
+/** @type {WeakMap<Strip, Amount[]>} */
+const expandedStrips = new WeakMap();
+/** @type {Map<CountTable, Map<string, CountRow>>} */
+const rowsByName = new Map();
 
 /**
  * @param {Strip} strip
@@ -126,10 +130,60 @@ export function isCounted(table, row, scope) {
 }
 
 /**
- * @param {string} table
- * @param {string} row
+ * The sum of a family that the table of families lacks, such as `LOAD_FAST` with its variants.
+ * @param {string} name
+ * @returns {Found | undefined}
+ */
+function unspecializedFamily(name) {
+  const instructions = countTable("instructions");
+  const members = instructions?.rows.filter((row) => row.family === name) ?? [];
+  if (!instructions || members.length === 0) return undefined;
+  if (members.length === 1) return { table: instructions, row: members[0] };
+  const columns = instructions.columns.filter(({ of }) => of === 0);
+  return { table: { ...instructions, id: "families", rowsAre: "Family", columns }, row: sumOf(name, members) };
+}
+
+/**
+ * The table and row whose view shows a name. It is the same whichever table leads there.
+ * @param {string} tableId
+ * @param {string} name
+ * @returns {Found | undefined}
+ */
+export function findRow(tableId, name) {
+  const table = countTable(tableId);
+  if (table && !rowsByName.has(table)) rowsByName.set(table, new Map(table.rows.map((row) => [row.name, row])));
+  const row = table && rowsByName.get(table)?.get(name);
+  const home = table?.home === undefined ? undefined : findRow(table.home, name);
+  return home ?? (row && { table, row }) ?? (tableId === "families" ? unspecializedFamily(name) : undefined);
+}
+
+/**
+ * @param {string} tableId
+ * @param {string} name
+ * @returns {{section: string, row: string} | undefined}
+ */
+export function rowSettings(tableId, name) {
+  const found = findRow(tableId, name);
+  return found && { section: found.table.id, row: found.row.name };
+}
+
+/**
+ * @param {string} tableId
+ * @param {string} name
  * @returns {string}
  */
-export function rowAddress(table, row) {
-  return addressOf({ section: table, row });
+export function rowAddress(tableId, name) {
+  return addressOf(rowSettings(tableId, name) ?? { section: tableId });
+}
+
+/**
+ * A link to a row's view, or plain text if nothing was counted under its name.
+ * @param {string} tableId
+ * @param {string} name
+ * @param {string} text
+ * @returns {HTMLElement}
+ */
+export function linkToRow(tableId, name, text = name) {
+  const settings = rowSettings(tableId, name);
+  return settings ? link(addressOf(settings), text) : html("span", {}, ...breakable(text));
 }

@@ -4,14 +4,17 @@ import { byId } from "./dom.js";
 
 /** @typedef {number | string} Amount A count that a number would round comes as its digits. */
 /** @typedef {Amount[]} Strip One amount for each scope, with `-n` in place of n zeros and none at the end. */
+/** @typedef {"higher" | "lower" | null | undefined} Worse */
 /** @typedef {"count" | "share" | "cumulative" | "rate" | "quotient" | "mostly" | "doubt"} Figure */
-/** @typedef {{title: string, about: string, figure: Figure, of: number, over?: number, higherIsBetter: boolean}} CountColumn */
-/** @typedef {{name: string, family?: string, about?: string, counts: Strip[][]}} CountRow */
+/** @typedef {{title: string, about: string, figure: Figure, of: number, over?: number, worse?: Worse | "byRow"}} CountColumn */
+/** @typedef {{name: string, family?: string, about?: string, worse?: Worse, counts: Strip[][]}} CountRow */
 /**
  * @typedef {object} CountTable
  * @property {string} id
  * @property {string} title
  * @property {string} about
+ * @property {string} [leftOut]
+ * @property {string} [home]
  * @property {string} rowsAre
  * @property {CountColumn[]} columns
  * @property {CountRow[]} rows
@@ -28,6 +31,8 @@ import { byId } from "./dom.js";
  * @property {number} head
  * @property {number} effect
  * @property {string} [family]
+ * @property {Worse} [worse]
+ * @property {boolean} [isJoined]
  * @property {string} [counterpart]
  * @property {[number, number]} [rateAndMix]
  * @property {[string, number][]} [benchmarks]
@@ -37,31 +42,31 @@ import { byId } from "./dom.js";
  * @property {MoverGroup[]} groups
  * @property {Record<string, Mover[]>[]} movers
  * @property {Record<string, number | null>} geometricMeans
- * @property {{passed: boolean, failures: string[]} | null} check
  */
 
 /** @typedef {{n: number, label: string, commit: string | null, date: string | null, subject: string | null}} Step */
-/** @typedef {{name: string, about: string, isRate: boolean}} HistoryMetric */
-/** @typedef {{metric: number, scope: number, values: (number | null)[], deviations?: (number | null)[]}} Line */
+/** @typedef {{name: string, about: string, isRate: boolean, worse: Worse}} HistoryMetric */
+/** @typedef {{metric: number, scope: number, values: (number | null)[], deviations?: (number | null)[], ranges?: number[]}} Line */
 /** @typedef {{line: number, step: number, before: number, after: number}} Move */
-/** @typedef {Move & {confirmed: boolean, movers: [string, number, number][]}} LastingChange */
+/** @typedef {Move & {rank: number, confirmed: boolean, movers: [string, number, number][]}} LastingChange */
 /**
  * @typedef {object} History
  * @property {Step[]} steps
  * @property {number} baseline
+ * @property {string} totalName
  * @property {boolean} opensOnValues
  * @property {HistoryMetric[]} metrics
  * @property {Line[]} lines
  * @property {{range: string, changes: LastingChange[]}[]} commits
  * @property {{line: number, jumps: number, least: number, greatest: number}[]} unstable
- * @property {Move[]} largestSteps
  */
 
-/** @typedef {{name: string, summary: string, processes?: (number | null)[]}} Scope The first is the total, and the rest are benchmarks. */
+/** @typedef {{name: string, summary: string, processes?: (number | null)[], ranNoUops: boolean}} Scope The first is the total, and the rest are benchmarks. */
 /**
  * @typedef {object} Data
  * @property {string} title
  * @property {Scope[]} scopes
+ * @property {{outcome: string, title: string, lines: string[]} | null} verdict
  * @property {CountSection[]} [sections]
  * @property {Changes} [changes]
  * @property {History} [history]

@@ -1,5 +1,8 @@
 // Numbers as text, digit for digit as the commands print them.
 
+/** The least fraction that does not print as 0.0%. */
+export const LEAST_VISIBLE = 0.0005;
+
 /** @type {Map<number, Intl.NumberFormat>} */
 const formatsByPlaces = new Map();
 const compactFormat = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });

@@ -6,12 +6,12 @@ import { data } from "./data.js";
 import { byId, html, link, printable } from "./dom.js";
 import { counted } from "./format.js";
 import { TOTAL, benchmarkOf, benchmarkScopes, pickedScopes } from "./scopes.js";
-import { restoreGrids, restoreScroll, saveScroll, watchScroll } from "./scroll.js";
+import { keepingPlace, restoreGrids, restoreScroll, watchScroll } from "./scroll.js";
 import { searchResults } from "./search.js";
-import { fitTables } from "./table.js";
+import { fitTables } from "./table_body.js";
 
 /** @import { Child } from "./dom.js" */
-/** @import { Matcher, Place } from "./search.js" */
+/** @import { Matcher, Matches, Place } from "./search.js" */
 /** @typedef {{id: string, title: string, draw: () => Child[], showsEveryBenchmark?: boolean}} Section */
 /** @typedef {{within: string, title: string, kind?: string, parts: Child[], showsEveryBenchmark?: boolean}} View */
 /**
@@ -19,8 +19,8 @@ import { fitTables } from "./table.js";
  * @property {Section[]} sections The page opens on the first.
  * @property {(id: string, isSection: boolean) => View | undefined} [detail] Any view that is not a whole section.
  * @property {() => import("./address.js").Settings} [carried] What goes along from one section to the next, besides the benchmarks.
- * @property {() => Place[]} places What a search finds besides sections, benchmarks and rows.
- * @property {(matcher: Matcher) => {exact: Place[], tables: HTMLElement[]}} matchingRows
+ * @property {() => Place[]} places What a search finds besides what every page has.
+ * @property {(matcher: Matcher) => Matches} matchingRows
  */
 
 const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
@@ -66,6 +66,17 @@ function benchmarkMenu() {
 }
 
 /**
+ * Tier 2 is no caveat for benchmarks that ran no uops.
+ * @param {View} view
+ * @returns {void}
+ */
+function showCaveats(view) {
+  const picked = view.showsEveryBenchmark ? [] : pickedScopes();
+  const ranNoUops = picked.length > 0 && picked.every((scope) => data.scopes[scope].ranNoUops);
+  for (const caveat of document.querySelectorAll("#caveats .tier2")) caveat.toggleAttribute("hidden", ranNoUops);
+}
+
+/**
  * @param {Site} site
  * @returns {void}
  */
@@ -80,9 +91,10 @@ function drawPage(site) {
   byId("sections").replaceChildren(...sections);
   byId("benchmark-menu").replaceChildren(benchmarkMenu() || "");
   const heading = html("h2", {}, view.title, view.kind && html("span", { class: "kind" }, view.kind));
-  byId("view").replaceChildren(html("div", {}, heading, whoseFigures(view), ...view.parts));
+  byId("view").replaceChildren(html("div", { "data-place": "top" }, heading, whoseFigures(view), ...view.parts));
   document.title = printable([view.title, ...pickedScopes().map(benchmarkOf), data.title].join(" · "));
   searchBox.value = setting("search") ?? "";
+  showCaveats(view);
   fitTables();
   restoreGrids();
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
@@ -105,11 +117,11 @@ function setUpSearch(site) {
     scrollTo(0, 0);
   });
   searchBox.addEventListener("keydown", (event) => {
-    const first = document.querySelector("main :is(.places, tbody) a");
+    const first = document.querySelector("main :is(.places, tbody) a") ?? document.querySelector("main .elsewhere a");
     if (event.key === "Enter" && searchBox.value && first instanceof HTMLElement) first.click();
   });
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === searchBox) return;
+    if (event.key !== "/" || event.target === searchBox || event.defaultPrevented) return;
     event.preventDefault();
     searchBox.select();
     searchBox.focus();
@@ -131,13 +143,13 @@ export function showSite(site) {
     // The link that was followed is gone, and the keyboard goes on from the new view.
     if (document.activeElement === document.body) focusView();
   });
-  window.addEventListener("adjusted", () => {
-    const position = scrollY;
-    drawPage(site);
-    scrollTo(0, position);
-    saveScroll();
+  window.addEventListener("adjusted", (event) => keepingPlace(() => drawPage(site), /** @type {CustomEvent} */ (event).detail.controlId));
+  // A phone changes the window's height as it scrolls, which no table needs to fit.
+  let width = innerWidth;
+  window.addEventListener("resize", () => {
+    if (width !== innerWidth) keepingPlace(fitTables);
+    width = innerWidth;
   });
-  window.addEventListener("resize", fitTables);
   byId("skip").addEventListener("click", (event) => {
     event.preventDefault();
     focusView();

@@ -1,11 +1,16 @@
 // What a history opens on: its lasting changes by commit, and the benchmarks that are too unstable to have any.
 
-import { changeBetween, changeLabel } from "./count_columns.js";
-import { data } from "./data.js";
-import { breakable, explanation, figureList, html, link } from "./dom.js";
+import { adjust, setting } from "./address.js";
+import { changeBetween, changeLabel, judgement } from "./change_label.js";
+import { switcher } from "./controls.js";
+import { breakable, explanation, figureList, html } from "./dom.js";
 import { decimal } from "./format.js";
-import { lineAddress, lineChart, pickedLineTest, roundedValue, stepText } from "./history_lines.js";
+import { chartGroup } from "./history_charts.js";
+import { levelColumn, lineColumns, metricOf, moveColumns } from "./history_columns.js";
+import { pickedLineTest, roundedValue, stepText } from "./history_lines.js";
+import { largestSteps } from "./history_values.js";
 import { drawTable, numberColumn, textColumn } from "./table.js";
+import { verdictBox } from "./verdict.js";
 
 /** @import { History, LastingChange, Move } from "./data.js" */
 /** @import { Child } from "./dom.js" */
@@ -14,55 +19,16 @@ import { drawTable, numberColumn, textColumn } from "./table.js";
 const CHANGES_PER_COMMIT = 6;
 const CHARTS_PER_COMMIT = 3;
 const UNSTABLE_SHOWN = 10;
-
-/**
- * @template {{line: number}} Row
- * @param {History} history
- * @returns {Column<Row>[]}
- */
-function lineColumns(history) {
-  const benchmark = (/** @type {Row} */ row) => data.scopes[history.lines[row.line].scope].name;
-  const metric = (/** @type {Row} */ row) => history.metrics[history.lines[row.line].metric];
-  return [
-    textColumn("Benchmark", "Where it was measured. Its link leads to the chart.", benchmark, (row) => link(lineAddress(history, history.lines[row.line]), benchmark(row))),
-    textColumn("Metric", "What was measured. Its chart says what it means.", (row) => metric(row).name, (row) => html("span", { title: metric(row).about }, metric(row).name)),
-  ];
-}
-
-/**
- * @template {{line: number}} Row
- * @param {History} history
- * @param {string} title
- * @param {string} about
- * @param {(row: Row) => number} value
- * @returns {Column<Row>}
- */
-function levelColumn(history, title, about, value) {
-  return { title, about, value, draw: (row) => roundedValue(value(row), history.metrics[history.lines[row.line].metric].isRate) };
-}
-
-/**
- * @template {Move} Row
- * @param {History} history
- * @returns {Column<Row>[]}
- */
-function moveColumns(history) {
-  const isRate = (/** @type {Row} */ move) => history.metrics[history.lines[move.line].metric].isRate;
-  const value = (/** @type {Row} */ move) => changeBetween(move.before, move.after, isRate(move));
-  return [
-    ...lineColumns(history),
-    levelColumn(history, "Before", "Its level before the step.", (/** @type {Row} */ move) => move.before),
-    levelColumn(history, "After", "Its level from the step on.", (/** @type {Row} */ move) => move.after),
-    { title: "Change", about: "Relative to the level before; for a rate, in percentage points.", value, draw: (move) => changeLabel(value(move) ?? 0, isRate(move)) },
-  ];
-}
+/** The values of the settings `only` and `order`. The first is the default. */
+const KINDS = ["all", "regressions", "improvements"];
+const ORDERS = ["largest", "newest", "oldest"];
 
 /**
  * @param {LastingChange["movers"][number]} mover
  * @returns {Child[]}
  */
 function moverFigure([name, before, after]) {
-  const label = changeLabel(changeBetween(before, after, false) ?? 0, false);
+  const label = changeLabel(changeBetween(before, after, false) ?? 0, false, undefined);
   label.title = `${roundedValue(before, false)} → ${roundedValue(after, false)}`;
   return [...breakable(name), "\u00a0", label];
 }
@@ -76,7 +42,11 @@ function moverFigure([name, before, after]) {
  */
 export function changeListing(history, id, title, changes) {
   /** @type {Column<LastingChange>[]} */
-  const columns = moveColumns(history);
+  const columns = moveColumns(
+    history,
+    ["Median before", "The median of the steps at the old level, which the chart draws as a bar."],
+    ["Median after", "The median of the steps at the new level, which the chart draws as a bar."],
+  );
   if (changes.some((change) => change.movers.length > 0)) {
     const draw = (/** @type {LastingChange} */ { movers }) => figureList(movers.map(moverFigure));
     columns.push(textColumn("Moved with it", "The instructions or counters that moved most at the same step.", (change) => change.movers[0]?.[0] ?? null, draw));
@@ -86,10 +56,10 @@ export function changeListing(history, id, title, changes) {
 
 /**
  * @param {History} history
- * @param {(line: number) => boolean} isKept
+ * @param {History["unstable"]} rows
  * @returns {Listing<History["unstable"][number]>}
  */
-export function unstableListing(history, isKept) {
+export function unstableListing(history, rows) {
   /** @type {Column<History["unstable"][number]>[]} */
   const columns = [
     ...lineColumns(history),
@@ -98,7 +68,23 @@ export function unstableListing(history, isKept) {
     levelColumn(history, "Greatest", "Its highest value.", (row) => row.greatest),
   ];
   const about = "These move back and forth by themselves, so no commit is blamed.";
-  return { id: "unstable", title: "Unstable", about, columns, rows: history.unstable.filter(({ line }) => isKept(line)), limit: UNSTABLE_SHOWN };
+  return { id: "unstable", title: "Unstable", about, columns, rows, limit: UNSTABLE_SHOWN };
+}
+
+/**
+ * @param {History} history
+ * @param {{id: string, range: string, changes: LastingChange[]}} commit
+ * @returns {HTMLElement}
+ */
+function commitArticle(history, { id, range, changes }) {
+  const [{ step: at, confirmed }] = changes;
+  const step = history.steps[at];
+  const table = drawTable({
+    ...changeListing(history, id, `${stepText(step)} ${step.subject ?? ""}`.trimEnd(), changes),
+    about: confirmed ? undefined : "Not yet confirmed: a change in the newest few runs may still go back.",
+    controls: html("p", {}, step.commit ? "Commits: " : "Steps: ", html("code", {}, step.commit ? `git log ${range}` : range)),
+  });
+  return html("article", {}, table, chartGroup(history, id, changes.slice(0, CHARTS_PER_COMMIT).map(({ line }) => history.lines[line]), at));
 }
 
 /**
@@ -107,36 +93,26 @@ export function unstableListing(history, isKept) {
  */
 export function lastingChanges(history) {
   const isPicked = pickedLineTest();
-  const commits = history.commits.flatMap(({ range, changes: all }, at) => {
-    const changes = all.filter(({ line }) => isPicked(history.lines[line]));
-    if (changes.length === 0) return [];
-    const step = history.steps[changes[0].step];
-    const charts = changes.slice(0, CHARTS_PER_COMMIT).map((change) => lineChart(history, history.lines[change.line], [change.step]));
-    const table = drawTable({
-      ...changeListing(history, `commit-${at}`, `${stepText(step)} ${step.subject ?? ""}`, changes),
-      about: changes[0].confirmed ? undefined : "Not yet confirmed: a change in the newest few runs may still go back.",
-      controls: html("p", {}, step.commit ? "Commits: " : "Steps: ", html("code", {}, step.commit ? `git log ${range}` : range)),
-    });
-    return html("article", {}, table, html("div", { class: "charts" }, ...charts));
-  });
-  const unstable = unstableListing(history, (line) => isPicked(history.lines[line]));
+  const [kind, order] = [KINDS.find((kind) => kind === setting("only")) ?? KINDS[0], ORDERS.find((order) => order === setting("order")) ?? ORDERS[0]];
+  /** @type {(move: Move) => boolean} */
+  const isShown = (move) =>
+    isPicked(history.lines[move.line]) && (kind === "all" || judgement(move.after - move.before, metricOf(history, move).worse) === (kind === "regressions" ? "worse" : "better"));
+
+  const all = history.commits.map(({ range, changes }, at) => ({ id: `commit-${at}`, range, changes: changes.filter(isShown), rank: changes.find(isShown)?.rank ?? 0 }));
+  const commits = all.filter(({ changes }) => changes.length > 0);
+  if (order === "largest") commits.sort((one, other) => Number(other.changes[0].confirmed) - Number(one.changes[0].confirmed) || one.rank - other.rank);
+  else commits.sort((one, other) => (one.changes[0].step - other.changes[0].step) * (order === "newest" ? -1 : 1));
+
+  const unstable = unstableListing(history, history.unstable.filter(({ line }) => isPicked(history.lines[line])));
+  const choices = [switcher("only", "Which changes", KINDS, kind, (only) => adjust({ only })), switcher("order", "Which come first", ORDERS, order, (order) => adjust({ order }))];
   return [
-    explanation("Changes that came with a commit and stayed, largest first. Those that are not yet confirmed come last."),
-    ...(commits.length > 0 ? commits : [html("p", { class: "empty" }, "No lasting change was found."), ...largestSteps(history)]),
+    verdictBox(),
+    explanation(`Changes that came with a commit and stayed, ${order} first.${order === "largest" ? " Those that are not yet confirmed come last." : ""}`),
+    history.commits.length > 0 && html("div", { class: "choices" }, ...choices),
+    kind !== "all" && explanation("A metric of which neither more nor less is worse shows only under all."),
+    ...commits.map((commit) => commitArticle(history, commit)),
+    commits.length === 0 && html("p", { class: "empty" }, kind === "all" ? "No lasting change was found." : `No lasting ${kind} were found.`),
+    commits.length === 0 && kind === "all" && largestSteps(history, isPicked),
     unstable.rows.length > 0 && drawTable(unstable),
   ];
-}
-
-/**
- * @param {History} history
- * @returns {Child[]}
- */
-export function largestSteps(history) {
-  const isPicked = pickedLineTest();
-  const rows = history.largestSteps.filter(({ line }) => isPicked(history.lines[line]));
-  if (rows.length === 0) return [html("p", { class: "empty" }, "None of the largest steps is here.")];
-  /** @type {Column<Move>} */
-  const step = textColumn("Step", "The date and commit at which it moved.", (move) => stepText(history.steps[move.step]));
-  const about = "The largest moves from one step to the next that go beyond the range of the repeats, whether or not they lasted.";
-  return [drawTable({ id: "steps", title: "From one step to the next", about, columns: [...moveColumns(history), step], rows })];
 }

@@ -5,12 +5,13 @@ import { html, svg } from "./dom.js";
 
 /**
  * @typedef {object} Chart
- * @property {Node} caption
+ * @property {(step: number) => Node} caption For the marked step.
  * @property {string} name
  * @property {(number | null)[]} values
  * @property {string[]} stepLabels
- * @property {number[]} marked The steps at which a lasting change began.
- * @property {number} opening The step that is read out at first.
+ * @property {{step: number, before: number, after: number}[]} shifts Where it changed level, and the two levels.
+ * @property {number} opening The step that is marked at first.
+ * @property {(step: number) => void} onMark Called when the reader marks a step.
  * @property {(value: number, spacing: number) => string} formatTick
  * @property {(step: number) => import("./dom.js").Child[]} readOut
  */
@@ -18,6 +19,8 @@ import { html, svg } from "./dom.js";
 /** A line that varies by less than this fraction of its level is drawn nearly flat, as it is. */
 const LEAST_SPAN = 0.02;
 const MOST_DOTS = 80;
+/** The length of the bar that shows a level, in percent of the width. */
+const LEVEL_LENGTH = 9;
 /** The part of the width that is left free at each end, in percent. */
 const MARGIN = 2;
 
@@ -57,48 +60,59 @@ function linePaths(values, x, y) {
 }
 
 /**
+ * Pointing reads a step, and a click, a touch or a key marks it.
  * @param {HTMLElement} plot
  * @param {number} steps
- * @param {(step: number) => void} select
+ * @param {(step?: number) => void} show Without a step, the marked one.
+ * @param {(step: number) => void} mark
  * @returns {void}
  */
-function listenForSteps(plot, steps, select) {
-  /** @type {(step: number) => void} */
-  const selectNearest = (step) => select(Math.max(0, Math.min(steps - 1, Math.round(step))));
-  /** @type {(event: PointerEvent) => void} */
-  const follow = (event) => {
+function listenForSteps(plot, steps, show, mark) {
+  const nearest = (/** @type {number} */ step) => Math.max(0, Math.min(steps - 1, Math.round(step)));
+  /** @type {(event: PointerEvent) => number} */
+  const stepUnder = (event) => {
     const box = plot.getBoundingClientRect();
-    selectNearest((((100 * (event.clientX - box.left)) / box.width - MARGIN) / (100 - 2 * MARGIN)) * (steps - 1));
+    return nearest((((100 * (event.clientX - box.left)) / box.width - MARGIN) / (100 - 2 * MARGIN)) * (steps - 1));
   };
-  plot.addEventListener("pointerdown", follow);
-  plot.addEventListener("pointermove", follow);
+  plot.addEventListener("pointermove", (event) => show(stepUnder(event)));
+  plot.addEventListener("pointerup", (event) => mark(stepUnder(event)));
+  plot.addEventListener("pointerleave", () => show());
+
+  /** @type {Record<string, number | undefined>} */
+  const moves = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10, Home: -steps, End: steps };
+  const moveOf = (/** @type {KeyboardEvent} */ event) => (event.altKey || event.metaKey ? undefined : moves[event.key]);
   plot.addEventListener("keydown", (event) => {
-    const move = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10, Home: -steps, End: steps }[event.key];
-    if (move === undefined || event.altKey || event.metaKey) return;
+    const move = moveOf(event);
+    if (move === undefined) return;
     event.preventDefault();
-    selectNearest(Number(plot.ariaValueNow) + move);
+    show(nearest(Number(plot.ariaValueNow) + move));
   });
+  // Not while the key is held, as browsers limit how often an address may change.
+  plot.addEventListener("keyup", (event) => moveOf(event) && mark(Number(plot.ariaValueNow)));
 }
 
 /**
  * The drawing stretches to any width. Its words are ordinary text beside it, and keep their size.
  * @param {Chart} chart
- * @returns {HTMLElement}
+ * @returns {{figure: HTMLElement, mark: (step: number) => void}}
  */
 export function drawLineChart(chart) {
-  const { values, stepLabels } = chart;
+  const { values, stepLabels, shifts } = chart;
   const measured = values.filter((value) => value !== null);
-  const caption = html("figcaption", {}, chart.caption);
-  if (measured.length === 0) return html("figure", { class: "chart" }, caption, html("p", { class: "empty" }, "No step has a value."));
+  const caption = html("figcaption", {}, chart.caption(chart.opening));
+  if (measured.length === 0) return { figure: html("figure", { class: "chart" }, caption, html("p", { class: "empty" }, "No step has a value.")), mark: () => {} };
 
   const { ticks, spacing } = ticksFor(measured);
   const x = (/** @type {number} */ step) => (values.length > 1 ? MARGIN + (step / (values.length - 1)) * (100 - 2 * MARGIN) : 50);
   const y = (/** @type {number} */ value) => 100 - ((value - ticks[0]) / (spacing * (ticks.length - 1))) * 100;
+  /** @type {(step: number, value: number, direction: number) => string} */
+  const level = (step, value, direction) => `M${x(step)} ${y(value)}H${Math.max(0, Math.min(100, x(step) + direction * LEVEL_LENGTH))}`;
   const drawing = svg(
     "svg",
     { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true },
     svg("path", { class: "rules", d: ticks.map((tick) => `M0 ${y(tick)}H100`).join("") }),
-    svg("path", { class: "marks", d: chart.marked.map((step) => `M${x(step)} 0V100`).join("") }),
+    svg("path", { class: "marks", d: shifts.map(({ step }) => `M${x(step)} 0V100`).join("") }),
+    svg("path", { class: "levels", d: shifts.map(({ step, before, after }) => level(step, before, -1) + level(step, after, 1)).join("") }),
     ...linePaths(values, x, y),
   );
   const [cursor, point, readOut] = [html("i", { class: "cursor" }), html("i", { class: "point" }), html("p", { class: "read-out" })];
@@ -106,7 +120,7 @@ export function drawLineChart(chart) {
   const plot = html("div", { class: "plot", ...slider }, drawing, cursor, point);
 
   /** @type {(step: number) => void} */
-  const select = (step) => {
+  const show = (step) => {
     const value = values[step];
     cursor.style.left = point.style.left = `${x(step)}%`;
     point.hidden = value === null;
@@ -115,10 +129,16 @@ export function drawLineChart(chart) {
     plot.ariaValueNow = String(step);
     plot.ariaValueText = readOut.textContent;
   };
-  select(chart.opening);
-  listenForSteps(plot, values.length, select);
+  let marked = chart.opening;
+  const mark = (/** @type {number} */ step) => {
+    marked = step;
+    caption.replaceChildren(chart.caption(step));
+    show(step);
+  };
+  show(marked);
+  listenForSteps(plot, values.length, (step) => show(step ?? marked), chart.onMark);
 
   const yAxis = html("div", { class: "y-axis" }, ...ticks.toReversed().map((tick) => html("span", {}, chart.formatTick(tick, spacing))));
   const xAxis = html("div", { class: "x-axis" }, html("span", {}, stepLabels[0]), values.length > 1 && html("span", {}, stepLabels.at(-1)));
-  return html("figure", { class: "chart" }, caption, yAxis, plot, xAxis, readOut);
+  return { figure: html("figure", { class: "chart" }, caption, yAxis, plot, xAxis, readOut), mark };
 }

@@ -1,13 +1,14 @@
 // What `pystats changes` found to have moved, in the picked benchmark or in the total.
 
 import { addressOf, setting } from "./address.js";
+import { behindColumn, compactDifference, leadingParts, partInRate } from "./behind.js";
 import { card, cardRow, headlineMetrics, hitRateMetrics } from "./cards.js";
-import { benchmarkFigures, changeColumn, compactDifference } from "./count_columns.js";
+import { changeBetween, changeLabel } from "./change_label.js";
 import { rowLink } from "./count_table.js";
-import { countTables, rowAddress } from "./counts.js";
+import { countTable, countTables, linkToRow, rowAddress, rowSettings } from "./counts.js";
 import { html, link } from "./dom.js";
 import { decimal, percent, points, wholeDifference } from "./format.js";
-import { currentScope } from "./scopes.js";
+import { TOTAL, benchmarkScopes, currentScope } from "./scopes.js";
 import { drawTable, numberColumn, textColumn } from "./table.js";
 
 /** @import { Metric } from "./cards.js" */
@@ -29,17 +30,37 @@ const GROUPS_BEHIND = new Map([
 ]);
 
 /**
- * The view that has all of a mover's counts. For instructions it is the family's, with every one that the mover sums.
+ * The view that has all of a mover's counts. For one that sums several instructions, it is their family's.
  * @param {MoverGroup} group
  * @param {Mover} mover
  * @returns {{section: string, row: string}}
  */
-function homeOf(group, { name, family }) {
+function homeOf(group, { name, family, isJoined }) {
+  if (group.id === "instruction" && !isJoined) return { section: "instructions", row: name };
   if (["family", "instruction", "hit-rate"].includes(group.id)) return { section: "families", row: family ?? name };
   if (group.id === "failure-kind") return { section: "failure-kinds", row: name };
   if (group.id === "uop") return { section: "uops", row: name };
   const table = countTables.find((table) => table.isFixedList && table.rows.some((row) => row.name === name));
   return { section: table?.id ?? "other", row: name };
+}
+
+/**
+ * @param {MoverGroup} group
+ * @returns {Column<Mover>}
+ */
+function moverBenchmarks(group) {
+  /** @type {(mover: Mover) => import("./behind.js").Parts} */
+  const parts = ({ name, benchmarks = [] }) => {
+    const rate = group.id === "hit-rate" && hitRateMetrics.find(({ row }) => row.name === name);
+    return rate ? leadingParts(partInRate(rate.row, rate.column)) : benchmarks;
+  };
+  /** @type {(mover: Mover) => import("./address.js").Settings | undefined} */
+  const view = (mover) => {
+    const { section, row } = homeOf(group, mover);
+    return rowSettings(section, row) ?? { section: "movers" };
+  };
+  const about = "The benchmarks that account for most of the difference, each with its own part.";
+  return behindColumn(`${group.effectTitle} mostly in`, about, parts, compactDifference, view);
 }
 
 /**
@@ -53,16 +74,17 @@ function moverColumns(group, movers) {
   /** @type {(mover: Mover) => HTMLElement} */
   const drawName = (mover) => {
     const { section, row } = homeOf(group, mover);
-    const name = section === "failure-kinds" ? rowLink(section, mover) : link(rowAddress(section, row), mover.name);
+    const name = section === "failure-kinds" ? rowLink(section, mover) : linkToRow(section, row, mover.name);
     const shift = mover.counterpart && `${mover.effect < 0 ? "to" : "from"} ${mover.counterpart}`;
     return html("div", {}, name, shift && html("p", { class: "about" }, shift));
   };
+  const size = (/** @type {Mover} */ { base, head }) => changeBetween(base, head, isRate) ?? 0;
   /** @type {Column<Mover>[]} */
   const columns = [
     textColumn("Name", "What moved. Its link leads to all the counts behind it.", (mover) => mover.name, drawName),
     numberColumn("Base", "Its value in base.", (mover) => mover.base, figure),
     numberColumn("Head", "Its value in head, scaled to base's number of processes where a caveat says so.", (mover) => mover.head, figure),
-    changeColumn((mover) => mover.base, (mover) => mover.head, isRate),
+    { title: "Change", about: isRate ? "Head less base, in percentage points." : "How much larger head is than base.", value: size, draw: (mover) => changeLabel(size(mover), isRate, mover.worse) },
     numberColumn(group.effectTitle, isRate ? "The hits that the change gained or lost." : "Head less base.", (mover) => mover.effect, wholeDifference),
   ];
   if (movers.some((mover) => mover.rateAndMix)) {
@@ -71,11 +93,7 @@ function moverColumns(group, movers) {
       numberColumn("From mix", "The part that comes of benchmarks running the family more or less.", (mover) => mover.rateAndMix?.[1] ?? null, points),
     );
   }
-  if (movers.some((mover) => mover.benchmarks)) {
-    /** @type {(mover: Mover) => HTMLElement} */
-    const draw = (mover) => benchmarkFigures((mover.benchmarks ?? []).map(([name, amount]) => [name, compactDifference(amount)]), homeOf(group, mover));
-    columns.push(textColumn("Mostly in", "The benchmarks that account for most of it, each with its own part.", (mover) => mover.benchmarks?.[0][0] ?? null, draw));
-  }
+  if (currentScope() === TOTAL && benchmarkScopes.length > 1) columns.push(moverBenchmarks(group));
   return columns;
 }
 
@@ -89,7 +107,8 @@ export function moverTables(changes, limit, isKept = () => true) {
   const tables = changes.groups.flatMap((group) => {
     const rows = (changes.movers[currentScope()][group.id] ?? []).filter((mover) => isKept(group, mover));
     if (rows.length === 0) return [];
-    return drawTable({ id: `movers-${group.id}`, title: group.title, about: group.about, columns: moverColumns(group, rows), rows, limit });
+    const leftOut = group.id === "hit-rate" ? countTable("families")?.leftOut : undefined;
+    return drawTable({ id: `movers-${group.id}`, title: group.title, about: group.about, leftOut, columns: moverColumns(group, rows), rows, limit });
   });
   return tables.length > 0 ? tables : [html("p", { class: "empty" }, "Nothing moved noticeably beyond the spread between processes.")];
 }

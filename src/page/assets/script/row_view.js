@@ -3,9 +3,9 @@
 import { card, cardRow } from "./cards.js";
 import { comparedColumns, singleColumns, withBars } from "./count_columns.js";
 import { byWeight, comparedChoice, countListing } from "./count_table.js";
-import { BASE, count, countTable, isCounted, partOf, rowAddress, sumOf } from "./counts.js";
+import { BASE, count, countTable, countTables, findRow, isCounted, linkToRow, partOf, sumOf } from "./counts.js";
 import { data } from "./data.js";
-import { explanation, html, link } from "./dom.js";
+import { explanation, html } from "./dom.js";
 import { percent } from "./format.js";
 import { benchmarkColumn, benchmarkScopes, currentScope } from "./scopes.js";
 import { drawTable } from "./table.js";
@@ -37,6 +37,15 @@ function drawPart(tableId, isKept, changes, options) {
 
 /**
  * @param {string} tableId
+ * @param {string} name
+ * @returns {HTMLElement}
+ */
+function neighbourLink(tableId, name) {
+  return ENTRIES_FROM_C.includes(name) ? html("span", {}, "(called from C)") : linkToRow(tableId, name);
+}
+
+/**
+ * @param {string} tableId
  * @param {string[]} names
  * @returns {Child}
  */
@@ -47,14 +56,14 @@ function drawNeighbours(tableId, names) {
     { id: "after", title: "Successors", about: "What ran just after.", own: 0 },
   ];
   /** @type {(row: CountRow) => Node} */
-  const drawName = ({ name }) => (ENTRIES_FROM_C.includes(name) ? html("span", {}, "(called from C)") : link(rowAddress(tableId, name), name));
+  const drawName = ({ name }) => neighbourLink(tableId, name);
   const tables = directions.map(({ id, title, about, own }) => {
     if (!pairs) return null;
     const touching = pairs.rows.filter((row) => names.includes(row.name.split(" ")[own]));
     const byNeighbour = Map.groupBy(touching, (row) => row.name.split(" ")[1 - own]);
     const rows = Array.from(byNeighbour, ([name, rows]) => sumOf(name, rows));
     const neighbours = { ...pairs, title, about, rowsAre: "Neighbour", rows, whole: undefined };
-    return drawTable(countListing(neighbours, { id, limit: NEIGHBOURS_SHOWN, without: ["Cumulative", "Mostly in"], drawName }));
+    return drawTable(countListing(neighbours, { id, limit: NEIGHBOURS_SHOWN, without: ["Cumulative", "mostly"], drawName }));
   });
   return html("div", { class: "beside" }, ...tables);
 }
@@ -88,11 +97,11 @@ function familyParts(family) {
 function relatives(table, row) {
   const [singles] = Array.from(PAIR_TABLES).find(([, pairs]) => pairs === table.id) ?? [];
   if (singles) {
-    const [first, second] = row.name.split(" ").map((name) => link(rowAddress(singles, name), name));
+    const [first, second] = row.name.split(" ").map((name) => neighbourLink(singles, name));
     return html("p", {}, first, " and then ", second, ".");
   }
-  const hasFamily = row.family !== undefined && table.id !== "families";
-  return hasFamily && html("p", {}, "Of the family ", link(rowAddress("families", row.family ?? ""), row.family ?? ""), ".");
+  const family = row.family === undefined ? undefined : findRow("families", row.family);
+  return family && family.row !== row && html("p", {}, "Of the family ", linkToRow("families", family.row.name), ".");
 }
 
 /**
@@ -109,10 +118,11 @@ function drawByBenchmark(table, row) {
   const columns = choice ? comparedColumns(shown, choice.column, false) : singleColumns(shown, items, false);
 
   const sum = items.reduce((sum, { scope }) => sum + count(row, 0, BASE, scope), 0);
-  if (!choice && sum > 0) {
+  const counts = table.columns.find(({ figure, of }) => figure === "count" && of === 0);
+  if (!choice && counts && sum > 0) {
     const value = (/** @type {Item} */ { scope }) => count(row, 0, BASE, scope) / sum;
-    const about = "This benchmark's part of the count of all benchmarks.";
-    columns.push(withBars({ title: "Of all benchmarks", about, value, draw: (item) => percent(value(item)) }, items));
+    const about = `This benchmark's part of the sum of the column ${counts.title}.`;
+    columns.push(withBars({ title: `${counts.title}, of all`, about, value, draw: (item) => percent(value(item)) }, items));
   }
   const picked = currentScope();
   return (
@@ -131,24 +141,27 @@ function drawByBenchmark(table, row) {
 }
 
 /**
- * @param {CountTable} table
- * @param {string} name
+ * What the other tables that lead to this view have to say.
+ * @param {CountRow} own
  * @returns {Child[]}
  */
-export function rowView(table, name) {
-  const row = table.rows.find((row) => row.name === name);
-  const isFamily = table.id === "families";
-  if (!row) {
-    const parts = isFamily && countTable("instructions")?.rows.some((row) => row.family === name);
-    return parts ? familyParts(name) : [html("p", { class: "empty" }, "Nothing was counted under this name.")];
-  }
+function otherTables(own) {
+  const others = countTables.filter(({ id, home }) => home !== undefined && findRow(id, own.name)?.row === own);
+  return others.map(({ id, whole }) => drawPart(id, (row) => row.name === own.name && row !== own, { whole }, { without: ["Share"] }));
+}
+
+/**
+ * @param {import("./counts.js").Found} found
+ * @returns {Child[]}
+ */
+export function rowView({ table, row }) {
   const figures = table.columns.filter(({ figure }) => !["cumulative", "mostly", "doubt"].includes(figure));
   return [
     row.about && explanation(row.about),
     relatives(table, row),
     cardRow(figures.map((column) => card({ name: column.title, about: column.about, table, column, row }))),
-    ...(isFamily ? familyParts(name) : []),
-    PAIR_TABLES.has(table.id) && drawNeighbours(table.id, [name]),
+    ...(table.id === "families" ? familyParts(row.name) : otherTables(row)),
+    PAIR_TABLES.has(table.id) && drawNeighbours(table.id, [row.name]),
     drawByBenchmark(table, row),
   ];
 }

@@ -15,7 +15,7 @@ import { drawTable, numberColumn } from "./table.js";
 /** @import { Column } from "./table.js" */
 
 const OPPORTUNITIES_IN_OVERVIEW = 6;
-const BARS_IN_OVERVIEW = 16;
+const INSTRUCTIONS_IN_OVERVIEW = 20;
 const PAIRS_TO_FUSE = 15;
 /** Which of a pair's counts says that it cannot be fused. */
 const IS_UNFUSABLE = 1;
@@ -23,32 +23,33 @@ const IS_UNFUSABLE = 1;
 const OUTCOMES = ["Hits", "Misses", "Generic"];
 
 /**
- * The busiest rows of a table as bars, which are plain text and boxes so that they fit any width.
+ * A table's rows as bars, the busiest first, which are plain text and boxes so that they fit any width.
  * @param {string} tableId
  * @param {string} title
  * @param {string} figureTitle The column that is written beside each bar.
  * @param {string[]} stack The columns that each bar is divided into. Without any, a bar is as long as its count.
+ * @param {number} limit
  * @returns {Child}
  */
-function barChart(tableId, title, figureTitle, stack) {
+function barChart(tableId, title, figureTitle, stack, limit) {
   const table = countTable(tableId);
   const items = table ? countListing(table).rows : [];
   if (!table || items.length === 0) return null;
   const [figure, ...parts] = [figureTitle, ...stack].flatMap((title) => table.columns.filter((column) => column.title === title));
   const label = figureColumn(table, figure, BASE);
-  const bars = items.slice(0, BARS_IN_OVERVIEW).map((item) => {
+  const bars = items.slice(0, limit).map((item) => {
     const { row, scope } = item;
     const full = count(parts.length > 0 ? row : items[0].row, 0, BASE, scope);
     const boxes = (parts.length > 0 ? parts : [figure]).map((part, at) => {
       const length = count(row, part.of, BASE, scope) / full;
       return html("i", { class: `series-${at}`, style: `width: ${100 * length}%`, title: parts.length > 0 && `${part.title}: ${percent(length)}` });
     });
-    return html("li", {}, link(rowAddress(tableId, row.name), row.name), html("span", {}, ...boxes), html("span", {}, label.draw(item)));
+    return html("li", {}, link(rowAddress(tableId, row.name), row.name), ...(row.about ? [html("em", {}, row.about)] : [html("span", {}, ...boxes), html("span", {}, label.draw(item))]));
   });
   const legend = parts.map((part, at) => html("span", { class: `key series-${at}`, title: part.about }, part.title));
   const rest = link(addressOf({ section: tableId }), `all ${items.length}`);
   const extent = items.length > bars.length && html("p", { class: "extent" }, `The busiest ${bars.length}. See `, rest, ".");
-  return html("figure", { class: "bars" }, html("figcaption", {}, html("h3", {}, title), ...legend), html("ul", {}, ...bars), extent);
+  return html("figure", { class: "bars", "data-place": `${tableId}-bars` }, html("figcaption", {}, html("h3", {}, title), ...legend), html("ul", {}, ...bars), extent);
 }
 
 /** @returns {Child[]} */
@@ -59,8 +60,8 @@ export function runOverview() {
     html(
       "div",
       { class: "beside" },
-      barChart("families", "Hit rate by family", "Hit rate", OUTCOMES),
-      barChart("instructions", "Instruction mix", "Share", []),
+      barChart("families", "Hit rate by family", "Hit rate", OUTCOMES, Infinity),
+      barChart("instructions", "Instruction mix", "Share", [], INSTRUCTIONS_IN_OVERVIEW),
     ),
     opportunities && drawTable({ ...countListing(opportunities, { limit: OPPORTUNITIES_IN_OVERVIEW }), title: "What to specialize next" }),
   ];

@@ -1,9 +1,10 @@
 // A table that sorts by value, explains its columns, and says when it shows only some of its rows.
 
-import { adjustTable, tableSetting } from "./address.js";
+import { adjust, changedTable, tableSetting } from "./address.js";
 import { button } from "./controls.js";
 import { explanation, html } from "./dom.js";
 import { counted } from "./format.js";
+import { tableBodies } from "./table_body.js";
 
 const USUAL_ROWS = 50;
 
@@ -28,12 +29,13 @@ const USUAL_ROWS = 50;
  * @property {string} id Names the table in the address.
  * @property {string} title
  * @property {string} [about]
+ * @property {string} [leftOut] Names the rows that it does not have.
  * @property {Column<Row>[]} columns The first holds the rows' names.
  * @property {Row[]} rows
  * @property {number} [limit] How many rows show until the reader asks for all.
  * @property {import("./dom.js").Child} [controls]
  * @property {(row: Row) => boolean} [isCurrent] Marks the picked benchmark among the others.
- * @property {boolean} [isGrid] Whether a table that is too wide scrolls, instead of folding its rows.
+ * @property {boolean} [isGrid] Whether it has many columns of one kind, and so scrolls sideways even on a phone.
  */
 
 /**
@@ -83,7 +85,9 @@ function sortedRows(listing) {
   if (!column) return listing.rows;
   const sign = sortDirection(listing, column) === "ascending" ? 1 : -1;
   const collator = new Intl.Collator("en", { numeric: true });
-  const keyed = listing.rows.map((row) => ({ row, key: column.value(row) }));
+  // Without its commas, the collator takes the 1,024 in a name for one number.
+  const sortKey = (/** @type {string | number | null} */ value) => (typeof value === "string" ? value.replace(/(?<=\d),(?=\d{3})/g, "") : value);
+  const keyed = listing.rows.map((row) => ({ row, key: sortKey(column.value(row)) }));
   keyed.sort(({ key: one }, { key: other }) => {
     if (one === null || other === null) return Number(one === null) - Number(other === null);
     if (typeof one === "string") return sign * collator.compare(one, String(other));
@@ -103,9 +107,10 @@ function sortedRows(listing) {
 function columnHeading(listing, column, at) {
   const direction = sortDirection(listing, column);
   const descendsNext = direction ? direction === "ascending" : !column.isText;
-  const sort = () => adjustTable("sort", listing.id, `${descendsNext ? "-" : ""}${column.title}`);
+  const id = `sort-${listing.id}-${at}`;
+  const sort = () => adjust(changedTable("sort", listing.id, `${descendsNext ? "-" : ""}${column.title}`), id);
   const attributes = { scope: "col", class: column.isText && "text", title: column.about, "aria-sort": direction };
-  return html("th", attributes, button(`sort-${listing.id}-${at}`, column.title, sort));
+  return html("th", attributes, button(id, column.title, sort));
 }
 
 /**
@@ -118,9 +123,25 @@ function tableRow(listing, row) {
   const cells = listing.columns.map((column, at) => {
     const content = column.value(row) !== null && column.draw(row);
     if (at === 0) return html("th", { scope: "row" }, content);
-    return html("td", { class: column.isText ? "text" : content === "0" && "zero" }, content);
+    return html("td", { class: column.isText ? "text" : content === "0" && "zero", "data-label": !listing.isGrid && column.title }, content);
   });
   return html("tr", { "aria-current": listing.isCurrent?.(row) }, ...cells);
+}
+
+/**
+ * Says that a list is cut, beside the button that shows the rest.
+ * @param {string} id
+ * @param {number} limit
+ * @param {number} length
+ * @param {string} noun
+ * @returns {import("./dom.js").Child}
+ */
+export function extent(id, limit, length, noun) {
+  const [showsAll, buttonId] = [tableSetting("rows", id) === "all", `rows-${id}`];
+  const toggle = showsAll
+    ? button(buttonId, "Show fewer", () => adjust(changedTable("rows", id, null), buttonId))
+    : button(buttonId, "Show all", () => adjust(changedTable("rows", id, "all")));
+  return length > limit && html("p", { class: "extent" }, `${showsAll ? "All" : `The first ${limit} of`} ${counted(length, noun)}. `, toggle);
 }
 
 /**
@@ -130,41 +151,28 @@ function tableRow(listing, row) {
  */
 export function drawTable(listing) {
   const { id, columns, rows, limit = USUAL_ROWS } = listing;
-  const section = html("section", { "data-table": id }, html("h3", {}, listing.title), listing.about && explanation(listing.about));
+  const notes = [listing.about && explanation(listing.about), listing.leftOut && html("p", { class: "about left-out" }, listing.leftOut)];
+  const section = html("section", { "data-table": id, "data-place": id }, html("h3", {}, listing.title), ...notes);
   if (rows.length === 0) {
     section.append(html("p", { class: "empty" }, "Nothing was counted."));
     return section;
   }
   const showsAll = tableSetting("rows", id) === "all";
-  const body = html("tbody", {});
-  for (const row of sortedRows(listing).slice(0, showsAll ? Infinity : limit)) body.append(tableRow(listing, row));
+  const bodies = tableBodies(sortedRows(listing).slice(0, showsAll ? Infinity : limit), (row) => tableRow(listing, row));
   const head = html("thead", {}, html("tr", {}, ...columns.map((column, at) => columnHeading(listing, column, at))));
 
-  const toggle = button(`rows-${id}`, showsAll ? "Show fewer" : "Show all", () => adjustTable("rows", id, showsAll ? null : "all"));
-  const extent = `${showsAll ? "All" : `The first ${limit} of`} ${counted(rows.length, "row")}. `;
+  const kind = listing.isGrid ? "grid" : "table";
   const meanings = columns.flatMap((column) => [html("dt", {}, column.title), html("dd", {}, column.about)]);
   section.append(
     listing.controls || "",
-    listing.isGrid ? html("p", { class: "extent sideways" }, `${counted(columns.length - 1, "column")}: scroll sideways for the rest.`) : "",
-    html("div", { class: listing.isGrid ? "grid" : "table" }, html("table", { "aria-label": listing.title }, head, body)),
+    html("p", { class: "about sideways" }, `${counted(columns.length - 1, "column")}: scroll sideways for the rest.`),
+    html("div", { class: kind, "data-kind": kind }, html("table", { "aria-label": listing.title }, head, ...bodies)),
     html(
       "footer",
       {},
-      rows.length > limit && html("p", { class: "extent" }, extent, toggle),
+      extent(id, limit, rows.length, "row"),
       html("details", {}, html("summary", {}, "What the columns mean"), html("dl", {}, ...meanings)),
     ),
   );
   return section;
-}
-
-/**
- * Folds the rows of each table that is wider than its place, so that nothing is cut off or has to be panned to.
- * A grid that is too wide says so instead.
- * @returns {void}
- */
-export function fitTables() {
-  const places = Array.from(document.querySelectorAll("main .table"));
-  for (const place of places) place.classList.remove("folded");
-  for (const place of places.filter((place) => place.scrollWidth > place.clientWidth)) place.classList.add("folded");
-  for (const grid of document.querySelectorAll("main .grid")) grid.classList.toggle("wide", grid.scrollWidth > grid.clientWidth);
 }

@@ -1,0 +1,105 @@
+// A history's lines as charts. Charts that stand together mark the same step, which the address holds.
+
+import { amend, changedTable, tableSetting } from "./address.js";
+import { html, link } from "./dom.js";
+import { decimal } from "./format.js";
+import { exactValue, hasRatios, lineAddress, lineName, ratioAt, ratioText, roundedValue, showsRatios, stepName, stepText } from "./history_lines.js";
+import { drawLineChart } from "./line_chart.js";
+
+/** @import { History, Line, Move } from "./data.js" */
+/** @import { Child } from "./dom.js" */
+
+const MAGNITUDES = /** @type {const} */ ([[1e12, "T"], [1e9, "B"], [1e6, "M"], [1e3, "K"], [0, ""]]);
+
+/**
+ * With just the digits that tell one tick from the next.
+ * @param {number} value
+ * @param {number} spacing
+ * @returns {string}
+ */
+function tickText(value, spacing) {
+  const [magnitude, letter] = MAGNITUDES.find(([magnitude]) => spacing * 100 >= magnitude && Math.abs(value) >= magnitude) ?? [0, ""];
+  const unit = magnitude || 1;
+  const places = value === 0 ? 0 : Math.ceil(-Math.log10(spacing / unit) - 1e-9);
+  return decimal(value / unit, Math.max(0, Math.min(20, places))) + letter;
+}
+
+/**
+ * A line's lasting changes and episodes, the largest first.
+ * @param {History} history
+ * @param {Line} line
+ * @returns {Move[]}
+ */
+export function shiftsOf(history, line) {
+  return history.commits.flatMap(({ changes }) => changes).filter((move) => history.lines[move.line] === line);
+}
+
+/**
+ * @param {History} history
+ * @param {Line} line
+ * @param {number} at
+ * @param {Move | undefined} shift One that began at this step.
+ * @returns {Child[]}
+ */
+function readOut(history, line, at, shift) {
+  const { isRate } = history.metrics[line.metric];
+  const [value, ratio, deviation, step] = [line.values[at], ratioAt(history, line, at), line.deviations?.[at], history.steps[at]];
+  return [
+    html("strong", {}, value === null ? "Not measured" : exactValue(history, line, value)),
+    typeof deviation === "number" && html("span", { title: "The standard deviation of the repeats" }, ` ± ${roundedValue(deviation, isRate)}`),
+    ratio !== null && ` (${ratioText(ratio)} × baseline)`,
+    shift && html("span", { class: "medians" }, ` Medians: ${roundedValue(shift.before, isRate)} → ${roundedValue(shift.after, isRate)}`),
+    html("span", { class: "step" }, ` ${stepText(step)} ${step.subject ?? ""}`.trimEnd()),
+  ];
+}
+
+/**
+ * @param {History} history
+ * @param {Line} line
+ * @param {number} opening
+ * @param {(step: number) => void} onMark
+ * @returns {ReturnType<typeof drawLineChart>}
+ */
+function lineChart(history, line, opening, onMark) {
+  const { name: metric, isRate } = history.metrics[line.metric];
+  const [name, shifts] = [lineName(history, line), shiftsOf(history, line)];
+  const asRatios = showsRatios(history) && hasRatios(history, line);
+  const unit = asRatios ? (line.values[history.baseline] ?? 1) : 1;
+  const note = showsRatios(history) && !asRatios ? `${metric}, in values: the baseline has none to divide by` : metric;
+  return drawLineChart({
+    caption: (step) => html("span", {}, link(lineAddress(history, line, step), name), html("span", { class: "kind" }, note)),
+    name: `${metric} of ${name}`,
+    values: line.values.map((value) => (value === null ? null : value / unit)),
+    stepLabels: history.steps.map((step) => step.date ?? step.label),
+    shifts: shifts.map(({ step, before, after }) => ({ step, before: before / unit, after: after / unit })),
+    opening,
+    onMark,
+    formatTick: (value, spacing) => (isRate && !asRatios ? `${tickText(value * 100, spacing * 100)}%` : tickText(value, spacing)),
+    readOut: (at) => readOut(history, line, at, shifts.find(({ step }) => step === at)),
+  });
+}
+
+/**
+ * A chart for each line.
+ * @param {History} history
+ * @param {string} id Names the charts in the address.
+ * @param {Line[]} lines
+ * @param {number} [step] Marked until the reader marks another. Without it, each line's largest change or newest value is.
+ * @returns {HTMLElement}
+ */
+export function chartGroup(history, id, lines, step) {
+  const named = history.steps.findIndex((_, at) => stepName(history, at) === tableSetting("step", id));
+  /** @type {((step: number) => void)[]} */
+  const markers = [];
+  const onMark = (/** @type {number} */ at) => {
+    amend(changedTable("step", id, stepName(history, at)));
+    for (const mark of markers) mark(at);
+  };
+  const stacks = lines.map((line) => {
+    const opening = named >= 0 ? named : (step ?? shiftsOf(history, line)[0]?.step ?? Math.max(0, line.values.findLastIndex((value) => value !== null)));
+    const charts = [line].map((drawn) => lineChart(history, drawn, opening, onMark));
+    markers.push(...charts.map(({ mark }) => mark));
+    return html("div", { class: "stack", "data-place": `${id}-${line.scope}-${step === undefined ? "" : line.metric}` }, ...charts.map(({ figure }) => figure));
+  });
+  return html("div", { class: step === undefined && lines.length <= 2 ? "charts few" : "charts" }, ...stacks);
+}
