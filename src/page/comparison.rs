@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::functions::{self, FunctionTopic};
 use super::html::{Caveat, Page, Scope, Verdict};
 use super::subject::Subject;
 use super::table::{self, Worse};
@@ -17,6 +18,7 @@ const BENCHMARKS_NAMED: usize = 3;
 #[derive(Serialize)]
 struct Figures<'a> {
     sections: Vec<table::Section>,
+    functions: Vec<FunctionTopic>,
     changes: Findings<'a>,
 }
 
@@ -83,8 +85,9 @@ pub fn comparison(comparison: &Comparison, changes: &Changes) -> String {
     let mut plain = plain::from_document(document);
     plain.extend(sections.iter().filter(|section| section.id != "overview").map(plain::from_counts));
     let caveats = changes.caveats.iter().map(Caveat::from).collect();
+    let figures = Figures { sections, functions: functions::of_comparison(comparison), changes: findings };
     let verdict = changes.check.as_ref().map(Verdict::from);
-    Page { title, scopes, verdict, figures: Figures { sections, changes: findings }, caveats, plain }.render()
+    Page { title, scopes, verdict, figures, caveats, plain }.render()
 }
 
 fn total_name(comparison: &Comparison) -> String {
@@ -104,8 +107,7 @@ fn scope(name: String, comparison: &Comparison, pairs: &[Pair]) -> Scope {
         format!("CPython {}{}", run.version(), processes.unwrap_or_default())
     });
     let scaled = if pairs.iter().any(|pair| pair.scaled(1.0) != 1.0) { ", scaled to base's" } else { "" };
-    let ran_no_uops = !pairs.iter().flat_map(Pair::runs).any(|run| run.runs_tier2());
-    Scope { name, summary: format!("base is {base}; head is {head}{scaled}"), processes: processes.into(), ran_no_uops }
+    Scope { name, summary: format!("base is {base}; head is {head}{scaled}"), processes: processes.into() }
 }
 
 fn mover_group(id: Group) -> MoverGroup {

@@ -1,19 +1,15 @@
 //! The page of a series.
 
-use std::borrow::Cow;
-
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use serde::Serialize;
 
+use super::history_lines::{Line, Lines, Metric};
 use super::html::{Caveat, Page, Scope};
 use super::plain;
-use super::table::Worse;
 use crate::diagnostics::counted;
-use crate::metrics;
 use crate::series::{self, Series};
 
 const MOVERS_NAMED: usize = 3;
-const MEASUREMENT: &str = "The mean of each step's repeats, under the name that the measuring tool gives it.";
 
 #[derive(Serialize)]
 struct Figures<'a> {
@@ -26,11 +22,9 @@ struct Figures<'a> {
 struct History<'a> {
     steps: Vec<Step<'a>>,
     baseline: usize,
-    /// The total has only the benchmarks that every run has.
-    total_name: String,
     opens_on_values: bool,
     metrics: Vec<Metric<'a>>,
-    lines: Vec<Line>,
+    lines: Vec<Line<'a>>,
     commits: Vec<Commit<'a>>,
     unstable: Vec<Unstable>,
 }
@@ -42,29 +36,6 @@ struct Step<'a> {
     commit: Option<&'a str>,
     date: Option<&'a str>,
     subject: Option<&'a str>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Metric<'a> {
-    name: &'a str,
-    about: Cow<'static, str>,
-    is_rate: bool,
-    worse: Option<Worse>,
-}
-
-#[derive(Serialize)]
-struct Line {
-    metric: usize,
-    scope: usize,
-    /// One for each step.
-    values: Vec<Option<f64>>,
-    /// The standard deviation of each step's repeats, if any step has some.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    deviations: Vec<Option<f64>>,
-    /// And their range.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    ranges: Vec<f64>,
 }
 
 #[derive(Serialize)]
@@ -83,12 +54,15 @@ struct Commit<'a> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct LastingChange<'a> {
     #[serde(flatten)]
     moved: Move,
     /// Among all changes, from the largest.
     rank: usize,
     confirmed: bool,
+    time_change: Option<f64>,
+    counts_flat: Option<bool>,
     /// The name of each, its count before and its count after.
     movers: Vec<(&'a str, f64, f64)>,
 }
@@ -99,58 +73,6 @@ struct Unstable {
     jumps: usize,
     least: f64,
     greatest: f64,
-}
-
-/// Every line of a series, each once, by its metric and benchmark.
-#[derive(Default)]
-struct Lines<'a> {
-    metrics: IndexMap<&'a str, Metric<'a>>,
-    benchmarks: IndexSet<&'a str>,
-    lines: IndexMap<(&'a str, &'a str), Line>,
-}
-
-impl<'a> Lines<'a> {
-    /// The lines that the command prints, and then those of every benchmark.
-    fn of(series: &'a Series) -> Self {
-        // The total has no name, and comes first.
-        let mut all = Self { benchmarks: [""].into(), ..Self::default() };
-        for line in &series.series {
-            let values = line.points.iter().map(|point| point.mean).collect();
-            let added = all.add(&line.metric, &line.variant, line.is_rate, values);
-            if line.points.iter().any(|point| point.stddev.is_some()) {
-                added.deviations = line.points.iter().map(|point| point.stddev).collect();
-                added.ranges = line.points.iter().map(|point| point.range).collect();
-            }
-        }
-        for track in &series.tracks {
-            if track.values.iter().all(Option::is_none) {
-                continue;
-            }
-            all.add(&track.metric, &track.benchmark, track.is_rate, track.values.clone());
-            if let Some(origin) = &track.origin {
-                all.metrics[&*track.metric].about = origin.metric.meaning();
-                all.metrics[&*track.metric].worse = origin.metric.worse().map(Worse::from);
-            }
-        }
-        all
-    }
-
-    fn add(&mut self, name: &'a str, benchmark: &'a str, is_rate: bool, values: Vec<Option<f64>>) -> &mut Line {
-        let entry = self.metrics.entry(name);
-        let (metric, scope) = (entry.index(), self.benchmarks.insert_full(benchmark).0);
-        entry.or_insert(Metric { name, about: MEASUREMENT.into(), is_rate, worse: None });
-        self.lines.entry((name, benchmark)).or_insert(Line {
-            metric,
-            scope,
-            values,
-            deviations: Vec::new(),
-            ranges: Vec::new(),
-        })
-    }
-
-    fn position(&self, metric: &'a str, benchmark: &'a str) -> Option<usize> {
-        self.lines.get_index_of(&(metric, benchmark))
-    }
 }
 
 pub fn history(series: &Series, absolute: bool) -> String {
@@ -169,6 +91,8 @@ pub fn history(series: &Series, absolute: bool) -> String {
                 moved: moved(&event.metric, &event.benchmark, event.n, event.before, event.after)?,
                 rank: 0,
                 confirmed: event.confirmed,
+                time_change: event.time_change,
+                counts_flat: event.counts_flat,
                 movers: movers.map(|mover| (&*mover.name, mover.before, mover.after)).collect(),
             })
         });
@@ -183,7 +107,6 @@ pub fn history(series: &Series, absolute: bool) -> String {
     let history = History {
         steps: series.steps.iter().map(step).collect(),
         baseline: positions.get(&series.baseline).copied().unwrap_or(0),
-        total_name: "Total".to_owned(),
         opens_on_values: absolute,
         commits,
         unstable: unstable.collect(),
@@ -192,7 +115,7 @@ pub fn history(series: &Series, absolute: bool) -> String {
     };
     let page = Page {
         title: document.title.clone(),
-        scopes: scopes(series, &lines.benchmarks),
+        scopes: scopes(series, &lines.scopes),
         verdict: None,
         figures: Figures { history },
         caveats: series.caveats.iter().map(|one| Caveat::from(&one.caveat)).collect(),
@@ -217,16 +140,5 @@ fn scopes(series: &Series, benchmarks: &IndexSet<&str>) -> Vec<Scope> {
     }
     let names = [super::total_name(benchmarks.len() - 1)].into_iter();
     let names = names.chain(benchmarks.iter().skip(1).map(|name| (*name).to_owned()));
-    let counts_uops =
-        |track: &&series::Track| track.origin.as_ref().is_some_and(|origin| origin.metric == metrics::Metric::Uops);
-    let idle =
-        series.tracks.iter().filter(counts_uops).filter(|track| track.values.iter().flatten().all(|uops| *uops == 0.0));
-    let idle: IndexSet<&str> = idle.map(|track| &*track.benchmark).collect();
-    let scope = |name: String| Scope {
-        ran_no_uops: idle.contains(&*name),
-        name,
-        summary: summary.clone(),
-        processes: Vec::new(),
-    };
-    names.map(scope).collect()
+    names.map(|name| Scope { name, summary: summary.clone(), processes: Vec::new() }).collect()
 }

@@ -6,6 +6,8 @@ use serde::Serialize;
 use super::plain::{Part, Section};
 use crate::compare;
 use crate::diagnostics::printable;
+use crate::document::Cell;
+use crate::verdict;
 
 const STYLES: [&str; 3] = [
     include_str!("assets/style/frame.css"),
@@ -38,6 +40,7 @@ const MODULES: &[&str] = modules![
     "count_columns",
     "count_table",
     "cards",
+    "functions",
     "row_view",
     "run_views",
     "movers",
@@ -56,7 +59,6 @@ const MODULES: &[&str] = modules![
 
 /// The total, or a benchmark: whose figures the page can show.
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Scope {
     pub name: String,
     /// What the page says after the name.
@@ -64,37 +66,38 @@ pub struct Scope {
     /// On each side.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub processes: Vec<Option<u128>>,
-    /// A caveat about tier 2 is hidden while the picked benchmarks all have this.
-    pub ran_no_uops: bool,
 }
 
+#[derive(Serialize)]
 pub struct Caveat {
+    #[serde(skip)]
     pub text: String,
-    pub is_about_tier2: bool,
+    /// It is hidden while only other benchmarks are picked. Empty if it is about all of them.
+    pub benchmarks: Vec<String>,
 }
 
 impl From<&compare::Caveat> for Caveat {
     fn from(caveat: &compare::Caveat) -> Self {
-        Self { text: caveat.message.to_string(), is_about_tier2: serde_json::json!(caveat.kind) == "tier2" }
+        Self { text: caveat.message.to_string(), benchmarks: caveat.benchmarks.clone() }
     }
 }
 
 /// What `--check` decided.
 #[derive(Serialize)]
 pub struct Verdict {
-    outcome: &'static str,
+    outcome: verdict::Outcome,
     title: &'static str,
     lines: Vec<String>,
 }
 
-impl From<&compare::Verdict> for Verdict {
-    fn from(verdict: &compare::Verdict) -> Self {
-        let (outcome, title) = if verdict.passed { ("pass", "The check passed") } else { ("fail", "The check failed") };
-        Self { outcome, title, lines: verdict.failures.iter().map(|failure| failure.message.to_string()).collect() }
+impl From<&verdict::Verdict> for Verdict {
+    fn from(verdict: &verdict::Verdict) -> Self {
+        let lines = verdict.lines(usize::MAX).iter().map(Cell::to_string).collect();
+        Self { outcome: verdict.outcome, title: verdict.title(), lines }
     }
 }
 
-/// All but the last two fields are embedded for the script.
+/// All but the last field is embedded for the script.
 #[derive(Serialize)]
 pub struct Page<Figures> {
     pub title: String,
@@ -103,7 +106,6 @@ pub struct Page<Figures> {
     pub verdict: Option<Verdict>,
     #[serde(flatten)]
     pub figures: Figures,
-    #[serde(skip)]
     pub caveats: Vec<Caveat>,
     /// What shows with scripts off.
     #[serde(skip)]

@@ -4,7 +4,9 @@
 //! from `assets/`. `plain` writes the main tables out for readers without scripts.
 
 mod comparison;
+mod functions;
 mod history;
+mod history_lines;
 mod html;
 mod plain;
 mod run;

@@ -4,11 +4,13 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
+use super::functions::{self, FunctionTopic};
 use super::html::{Caveat, Page, Scope};
 use super::subject::Subject;
 use super::{plain, table, tables};
 use crate::analysis::opportunities;
 use crate::compare::contribution::fraction;
+use crate::compare::shortest_ends;
 use crate::diagnostics::counted;
 use crate::document::{self, Block, Cell, left, right};
 use crate::metrics::Metric;
@@ -17,6 +19,7 @@ use crate::run::Run;
 #[derive(Serialize)]
 struct Figures {
     sections: Vec<table::Section>,
+    functions: Vec<FunctionTopic>,
 }
 
 pub fn run(run: &Run) -> String {
@@ -28,8 +31,9 @@ pub fn run(run: &Run) -> String {
     }
     let mut scopes = vec![scope(super::total_name(run.benchmarks.len()), run)];
     scopes.extend(run.benchmarks.iter().map(|benchmark| scope(benchmark.name.clone(), benchmark)));
-    Page { title: run.name.clone(), scopes, verdict: None, figures: Figures { sections }, caveats: caveats(run), plain }
-        .render()
+    let (title, figures) =
+        (shortest_ends(&[&run.name]).concat(), Figures { sections, functions: functions::of_run(run) });
+    Page { title, scopes, verdict: None, figures, caveats: caveats(run), plain }.render()
 }
 
 fn scope(name: String, run: &Run) -> Scope {
@@ -43,7 +47,7 @@ fn scope(name: String, run: &Run) -> Scope {
     if let Some(commit) = run.commit() {
         summary += &format!(", commit {commit}");
     }
-    Scope { name, summary, processes: vec![run.processes()], ran_no_uops: !run.runs_tier2() }
+    Scope { name, summary, processes: vec![run.processes()] }
 }
 
 fn caveats(run: &Run) -> Vec<Caveat> {
@@ -53,8 +57,12 @@ fn caveats(run: &Run) -> Vec<Caveat> {
     caveats.extend(
         run.misfit_warning().map(|_| "Opcode names may be wrong, as the counters do not fit their tables.".to_owned()),
     );
-    let general = caveats.into_iter().map(|text| Caveat { text, is_about_tier2: false });
-    general.chain(opportunities::caveats(run).into_iter().map(|text| Caveat { text, is_about_tier2: true })).collect()
+    let general = caveats.into_iter().map(|text| Caveat { text, benchmarks: Vec::new() });
+    let of_tier2 = opportunities::caveats(run).into_iter().map(|text| {
+        let benchmarks = run.benchmarks.iter().filter(|benchmark| benchmark.runs_tier2());
+        Caveat { text, benchmarks: benchmarks.map(|benchmark| benchmark.name.clone()).collect() }
+    });
+    general.chain(of_tier2).collect()
 }
 
 /// Each benchmark's share of the instructions and its specialized share, under the label that `name` gives it.

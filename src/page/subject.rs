@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::strip::{Amount, Strip};
 use super::table::Row;
 use crate::compare::{Comparison, Pair};
+use crate::metrics::Metric;
 use crate::run::Run;
 
 /// One row's counts in one benchmark, or in a whole run. Entries of one name are added up.
@@ -76,6 +77,12 @@ impl<'a> Subject<'a> {
     /// The same for a uop.
     pub fn common_uop<'n>(&self, name: &'n str) -> Cow<'n, str> {
         self.comparison.map_or(name.into(), |comparison| comparison.renames().instruction(name))
+    }
+
+    /// Whether every side's version has counters for a metric.
+    pub fn counts(&self, metric: &Metric) -> bool {
+        let is_counted_on = |side| self.sources.iter().any(|one| one.side == side && metric.is_counted_in(one.run));
+        (0..self.sides()).all(is_counted_on)
     }
 
     /// Every row that any benchmark has on either side, in first-seen order.

@@ -41,7 +41,7 @@ pub fn sections(subject: &Subject) -> Vec<Section> {
 
 fn headline(subject: &Subject) -> Vec<Table> {
     let entries = |run: &Run, is_rate: bool| {
-        let metrics = HEADLINE.iter().filter(|metric| metric.is_rate() == is_rate);
+        let metrics = HEADLINE.iter().filter(|metric| metric.is_rate() == is_rate && subject.counts(metric));
         // A share's whole comes first, since a row is new or has vanished when its first count has.
         let counts = |metric: &Metric| metric.counts(run).into_iter().rev().collect::<Vec<_>>();
         metrics.map(|metric| Entry::new(metric.to_string(), counts(metric)).about(metric.meaning())).collect()

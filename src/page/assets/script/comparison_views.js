@@ -7,6 +7,7 @@ import { changeColumn, figureColumn, isPercentage, worseIn } from "./count_colum
 import { BASE, HEAD, count, countTable, sides } from "./counts.js";
 import { data } from "./data.js";
 import { html } from "./dom.js";
+import { leadingFunctions } from "./functions.js";
 import { moverTables } from "./movers.js";
 import { processesColumn } from "./run_views.js";
 import { TOTAL, benchmarkColumn, benchmarkOf, benchmarkScopes, currentScope } from "./scopes.js";
@@ -94,6 +95,7 @@ export function comparisonOverview(changes) {
     verdictBox(),
     headlineCards(),
     hasMap && drawTable(heatMap("benchmarks", "The benchmarks that changed most", headlineMetrics, BENCHMARKS_IN_OVERVIEW)),
+    leadingFunctions(MOVERS_IN_OVERVIEW),
     ...moverTables(changes, MOVERS_IN_OVERVIEW),
   ];
 }

@@ -7,10 +7,11 @@ import { countListing } from "./count_table.js";
 import { countTable, countTables, findRow, isCounted, rowAddress } from "./counts.js";
 import { data } from "./data.js";
 import { html } from "./dom.js";
+import { functionListings, functionTopics, functionsView } from "./functions.js";
 import { moversView } from "./movers.js";
 import { rowView } from "./row_view.js";
 import { pairsToFuse, runBenchmarks, runOverview } from "./run_views.js";
-import { benchmarkScopes, currentScope } from "./scopes.js";
+import { TOTAL, benchmarkScopes, currentScope } from "./scopes.js";
 import { drawTable } from "./table.js";
 
 /** @import { CountSection } from "./data.js" */
@@ -37,6 +38,7 @@ function countSections() {
   if (benchmarkScopes.length > 0) {
     sections.push({ id: "benchmarks", title: "Benchmarks", showsEveryBenchmark: true, draw: changes ? comparisonBenchmarks : runBenchmarks });
   }
+  if (functionTopics.length > 0) sections.push({ id: "functions", title: "Functions", draw: functionsView });
   // The overview has the headline metrics.
   return [...sections, ...(data.sections ?? []).filter(({ id }) => id !== "overview").map(tableSection)];
 }
@@ -85,6 +87,11 @@ function matchingCounts(matcher) {
     const drawn = drawTable({ ...listing, about: undefined, leftOut: undefined, rows: [...new Set([...exact, ...rows])] });
     found.exact.push(...exact.map(({ row }) => ({ name: row.name, kind: findRow(table.id, row.name)?.table.rowsAre ?? table.rowsAre, address: rowAddress(table.id, row.name) })));
     found.tables.splice(exact.length > 0 ? found.exact.length - exact.length : found.tables.length, 0, drawn);
+  }
+  const isMatch = (/** @type {import("./data.js").FunctionRow} */ { name, file }) => matcher.matches(`${name} ${file}`);
+  for (const topic of functionTopics) {
+    found.tables.push(...functionListings(topic, isMatch).map((listing) => drawTable({ ...listing, leftOut: undefined })));
+    if (scope !== TOTAL) found.elsewhere += topic.lists[TOTAL].functions.filter((row) => isMatch(row) && row.benchmark !== data.scopes[scope].name).length;
   }
   return found;
 }

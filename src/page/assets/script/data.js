@@ -44,16 +44,31 @@ import { byId } from "./dom.js";
  * @property {Record<string, number | null>} geometricMeans
  */
 
+/**
+ * @typedef {object} FunctionRow A run's has a value and a share, and a comparison's base, head and an effect.
+ * @property {string} name
+ * @property {string} file
+ * @property {number} line
+ * @property {string} benchmark
+ * @property {[number, number, number][]} [sites]
+ * @property {boolean} [areCandidates]
+ * @property {number} [value]
+ * @property {number | null} [share]
+ * @property {number | null} [base]
+ * @property {number | null} [head]
+ * @property {number} [effect]
+ */
+/** @typedef {{table: string, row: string, counted: string, lists: {functions: FunctionRow[], caveats?: string[]}[]}} FunctionTopic */
+
 /** @typedef {{n: number, label: string, commit: string | null, date: string | null, subject: string | null}} Step */
-/** @typedef {{name: string, about: string, isRate: boolean, worse: Worse}} HistoryMetric */
-/** @typedef {{metric: number, scope: number, values: (number | null)[], deviations?: (number | null)[], ranges?: number[]}} Line */
+/** @typedef {{name: string, about: string, isRate: boolean, isTime: boolean, unit: string, worse: Worse}} HistoryMetric */
+/** @typedef {{metric: number, scope: number, name?: string, values: (number | null)[], deviations?: (number | null)[], ranges?: number[]}} Line */
 /** @typedef {{line: number, step: number, before: number, after: number}} Move */
-/** @typedef {Move & {rank: number, confirmed: boolean, movers: [string, number, number][]}} LastingChange */
+/** @typedef {Move & {rank: number, confirmed: boolean, timeChange: number | null, countsFlat: boolean | null, movers: [string, number, number][]}} LastingChange */
 /**
  * @typedef {object} History
  * @property {Step[]} steps
  * @property {number} baseline
- * @property {string} totalName
  * @property {boolean} opensOnValues
  * @property {HistoryMetric[]} metrics
  * @property {Line[]} lines
@@ -61,13 +76,15 @@ import { byId } from "./dom.js";
  * @property {{line: number, jumps: number, least: number, greatest: number}[]} unstable
  */
 
-/** @typedef {{name: string, summary: string, processes?: (number | null)[], ranNoUops: boolean}} Scope The first is the total, and the rest are benchmarks. */
+/** @typedef {{name: string, summary: string, processes?: (number | null)[]}} Scope The first is the total, and the rest are benchmarks. */
 /**
  * @typedef {object} Data
  * @property {string} title
  * @property {Scope[]} scopes
  * @property {{outcome: string, title: string, lines: string[]} | null} verdict
+ * @property {{benchmarks: string[]}[]} caveats In the order in which the page lists them.
  * @property {CountSection[]} [sections]
+ * @property {FunctionTopic[]} [functions]
  * @property {Changes} [changes]
  * @property {History} [history]
  */

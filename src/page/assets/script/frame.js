@@ -66,14 +66,18 @@ function benchmarkMenu() {
 }
 
 /**
- * Tier 2 is no caveat for benchmarks that ran no uops.
+ * Hides the caveats that are only about benchmarks which are not picked.
  * @param {View} view
  * @returns {void}
  */
 function showCaveats(view) {
-  const picked = view.showsEveryBenchmark ? [] : pickedScopes();
-  const ranNoUops = picked.length > 0 && picked.every((scope) => data.scopes[scope].ranNoUops);
-  for (const caveat of document.querySelectorAll("#caveats .tier2")) caveat.toggleAttribute("hidden", ranNoUops);
+  const picked = view.showsEveryBenchmark ? [] : pickedScopes().map((scope) => data.scopes[scope].name);
+  // A history with variants calls a benchmark `VARIANT/NAME`.
+  const isPicked = (/** @type {string} */ benchmark) => picked.some((name) => name === benchmark || name.endsWith(`/${benchmark}`));
+  document.querySelectorAll("#caveats li").forEach((item, at) => {
+    const { benchmarks } = data.caveats[at];
+    item.toggleAttribute("hidden", picked.length > 0 && benchmarks.length > 0 && !benchmarks.some(isPicked));
+  });
 }
 
 /**

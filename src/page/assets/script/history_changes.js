@@ -47,9 +47,17 @@ export function changeListing(history, id, title, changes) {
     ["Median before", "The median of the steps at the old level, which the chart draws as a bar."],
     ["Median after", "The median of the steps at the new level, which the chart draws as a bar."],
   );
+  if (changes.some(({ timeChange }, at) => timeChange !== null && !metricOf(history, changes[at]).isTime)) {
+    const value = (/** @type {LastingChange} */ change) => (metricOf(history, change).isTime ? null : change.timeChange);
+    columns.push(numberColumn("Time", "What the benchmark's time did at the same step.", value, (size) => changeLabel(size, false, "higher")));
+  }
+  if (changes.some(({ countsFlat }) => countsFlat !== null)) {
+    const about = "Whether the counts moved with the time. If they stayed flat, look at C code, the compiler or the machine.";
+    columns.push(textColumn("Counts", about, ({ countsFlat }) => (countsFlat === null ? null : countsFlat ? "flat" : "moved")));
+  }
   if (changes.some((change) => change.movers.length > 0)) {
     const draw = (/** @type {LastingChange} */ { movers }) => figureList(movers.map(moverFigure));
-    columns.push(textColumn("Moved with it", "The instructions or counters that moved most at the same step.", (change) => change.movers[0]?.[0] ?? null, draw));
+    columns.push(textColumn("Moved with it", "What moved most at the same step: instructions, counters, or for a mean time its benchmarks.", (change) => change.movers[0]?.[0] ?? null, draw));
   }
   return { id, title, columns, rows: changes, limit: CHANGES_PER_COMMIT };
 }

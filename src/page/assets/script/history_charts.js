@@ -2,13 +2,15 @@
 
 import { amend, changedTable, tableSetting } from "./address.js";
 import { html, link } from "./dom.js";
-import { decimal } from "./format.js";
-import { exactValue, hasRatios, lineAddress, lineName, ratioAt, ratioText, roundedValue, showsRatios, stepName, stepText } from "./history_lines.js";
+import { counted, decimal } from "./format.js";
+import { exactValue, hasRatios, lineAddress, lineName, measure, ratioAt, ratioText, showsRatios, stepName, stepText } from "./history_lines.js";
 import { drawLineChart } from "./line_chart.js";
 
 /** @import { History, Line, Move } from "./data.js" */
 /** @import { Child } from "./dom.js" */
 
+/** Beside other benchmarks' charts, a script that pyperf times under many names shows only this many. */
+const TIMES_UNDER_A_COUNT = 2;
 const MAGNITUDES = /** @type {const} */ ([[1e12, "T"], [1e9, "B"], [1e6, "M"], [1e3, "K"], [0, ""]]);
 
 /**
@@ -42,13 +44,13 @@ export function shiftsOf(history, line) {
  * @returns {Child[]}
  */
 function readOut(history, line, at, shift) {
-  const { isRate } = history.metrics[line.metric];
+  const metric = history.metrics[line.metric];
   const [value, ratio, deviation, step] = [line.values[at], ratioAt(history, line, at), line.deviations?.[at], history.steps[at]];
   return [
     html("strong", {}, value === null ? "Not measured" : exactValue(history, line, value)),
-    typeof deviation === "number" && html("span", { title: "The standard deviation of the repeats" }, ` ± ${roundedValue(deviation, isRate)}`),
+    typeof deviation === "number" && html("span", { title: "The standard deviation of the repeats" }, ` ± ${measure(deviation, metric)}`),
     ratio !== null && ` (${ratioText(ratio)} × baseline)`,
-    shift && html("span", { class: "medians" }, ` Medians: ${roundedValue(shift.before, isRate)} → ${roundedValue(shift.after, isRate)}`),
+    shift && html("span", { class: "medians" }, ` Medians: ${measure(shift.before, metric)} → ${measure(shift.after, metric)}`),
     html("span", { class: "step" }, ` ${stepText(step)} ${step.subject ?? ""}`.trimEnd()),
   ];
 }
@@ -61,11 +63,11 @@ function readOut(history, line, at, shift) {
  * @returns {ReturnType<typeof drawLineChart>}
  */
 function lineChart(history, line, opening, onMark) {
-  const { name: metric, isRate } = history.metrics[line.metric];
-  const [name, shifts] = [lineName(history, line), shiftsOf(history, line)];
+  const { name: metric, isRate, unit: measuredIn } = history.metrics[line.metric];
+  const [name, shifts] = [lineName(line), shiftsOf(history, line)];
   const asRatios = showsRatios(history) && hasRatios(history, line);
   const unit = asRatios ? (line.values[history.baseline] ?? 1) : 1;
-  const note = showsRatios(history) && !asRatios ? `${metric}, in values: the baseline has none to divide by` : metric;
+  const note = showsRatios(history) && !asRatios ? `${metric}, in values: the baseline has none to divide by` : `${metric}${measuredIn && !asRatios ? `, in ${measuredIn}` : ""}`;
   return drawLineChart({
     caption: (step) => html("span", {}, link(lineAddress(history, line, step), name), html("span", { class: "kind" }, note)),
     name: `${metric} of ${name}`,
@@ -77,6 +79,18 @@ function lineChart(history, line, opening, onMark) {
     formatTick: (value, spacing) => (isRate && !asRatios ? `${tickText(value * 100, spacing * 100)}%` : tickText(value, spacing)),
     readOut: (at) => readOut(history, line, at, shifts.find(({ step }) => step === at)),
   });
+}
+
+/**
+ * The line, and for a count the times of its benchmark below it. Those that changed come first.
+ * @param {History} history
+ * @param {Line} line
+ * @returns {Line[]}
+ */
+function withTimes(history, line) {
+  if (history.metrics[line.metric].isTime) return [line];
+  const times = history.lines.filter(({ metric, scope }) => scope === line.scope && history.metrics[metric].isTime);
+  return [line, ...times.sort((one, other) => shiftsOf(history, other).length - shiftsOf(history, one).length)];
 }
 
 /**
@@ -95,11 +109,15 @@ export function chartGroup(history, id, lines, step) {
     amend(changedTable("step", id, stepName(history, at)));
     for (const mark of markers) mark(at);
   };
+  const isRoomy = step === undefined && lines.length <= 2;
   const stacks = lines.map((line) => {
     const opening = named >= 0 ? named : (step ?? shiftsOf(history, line)[0]?.step ?? Math.max(0, line.values.findLastIndex((value) => value !== null)));
-    const charts = [line].map((drawn) => lineChart(history, drawn, opening, onMark));
+    const stacked = withTimes(history, line);
+    const shown = isRoomy ? stacked : stacked.slice(0, 1 + TIMES_UNDER_A_COUNT);
+    const more = link(lineAddress(history, line, opening), counted(stacked.length - shown.length, "more time"));
+    const charts = shown.map((drawn) => lineChart(history, drawn, opening, onMark));
     markers.push(...charts.map(({ mark }) => mark));
-    return html("div", { class: "stack", "data-place": `${id}-${line.scope}-${step === undefined ? "" : line.metric}` }, ...charts.map(({ figure }) => figure));
+    return html("div", { class: "stack", "data-place": `${id}-${history.lines.indexOf(line)}` }, ...charts.map(({ figure }) => figure), shown.length < stacked.length && html("p", { class: "extent" }, more));
   });
-  return html("div", { class: step === undefined && lines.length <= 2 ? "charts few" : "charts" }, ...stacks);
+  return html("div", { class: isRoomy ? "charts few" : "charts" }, ...stacks);
 }

@@ -2,7 +2,7 @@
 
 import { changeBetween, changeLabel } from "./change_label.js";
 import { html, link } from "./dom.js";
-import { lineAddress, lineName, roundedValue } from "./history_lines.js";
+import { lineAddress, lineName, measure } from "./history_lines.js";
 import { textColumn } from "./table.js";
 
 /** @import { History, HistoryMetric, Move } from "./data.js" */
@@ -23,7 +23,7 @@ export function metricOf(history, { line }) {
  * @returns {Column<Row>[]}
  */
 export function lineColumns(history) {
-  const name = (/** @type {Row} */ row) => lineName(history, history.lines[row.line]);
+  const name = (/** @type {Row} */ row) => lineName(history.lines[row.line]);
   const metric = (/** @type {Row} */ row) => metricOf(history, row);
   return [
     textColumn("Benchmark", "Where it was measured. Its link leads to the chart.", name, (row) => link(lineAddress(history, history.lines[row.line], row.step), name(row))),
@@ -40,7 +40,7 @@ export function lineColumns(history) {
  * @returns {Column<Row>}
  */
 export function levelColumn(history, title, about, value) {
-  return { title, about, value, draw: (row) => roundedValue(value(row), metricOf(history, row).isRate) };
+  return { title, about, value, draw: (row) => measure(value(row), metricOf(history, row)) };
 }
 
 /**

@@ -3,11 +3,12 @@
 import { addressOf, setting } from "./address.js";
 import { data } from "./data.js";
 import { decimal } from "./format.js";
-import { TOTAL, benchmarkOf, pickedScopes } from "./scopes.js";
+import { benchmarkOf, pickedScopes } from "./scopes.js";
 
-/** @import { History, Line, Step } from "./data.js" */
+/** @import { History, HistoryMetric, Line, Step } from "./data.js" */
 
 const RATIO_PLACES = 4;
+const TIME_UNITS = /** @type {const} */ ([[1, "s"], [1e-3, "ms"], [1e-6, "µs"], [1e-9, "ns"]]);
 const exactFormat = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 15 });
 
 /**
@@ -28,12 +29,11 @@ export function pickedLineTest() {
 }
 
 /**
- * @param {History} history
  * @param {Line} line
  * @returns {string}
  */
-export function lineName(history, line) {
-  return line.scope === TOTAL ? history.totalName : data.scopes[line.scope].name;
+export function lineName(line) {
+  return line.name ?? data.scopes[line.scope].name;
 }
 
 /**
@@ -73,7 +73,10 @@ export function ratioText(ratio) {
  * @returns {string}
  */
 export function exactValue(history, line, value) {
-  if (history.metrics[line.metric].isRate) return `${decimal(value * 100, RATIO_PLACES)}%`;
+  const metric = history.metrics[line.metric];
+  if (metric.isRate) return `${decimal(value * 100, RATIO_PLACES)}%`;
+  // The further digits of a mean time are noise.
+  if (metric.isTime) return measure(value, metric);
   return Number.isInteger(value) ? decimal(value, 0) : exactFormat.format(value);
 }
 
@@ -87,6 +90,17 @@ export function roundedValue(value, isRate) {
   if (isRate) return `${decimal(value * 100, 2)}%`;
   const places = Number.isInteger(value) ? 0 : 4 - Math.floor(Math.log10(Math.abs(value)));
   return decimal(value, Math.max(0, Math.min(12, places)));
+}
+
+/**
+ * A rounded value with its unit.
+ * @param {number} value
+ * @param {HistoryMetric} metric
+ * @returns {string}
+ */
+export function measure(value, { isRate, isTime, unit }) {
+  const [size, shown] = (isTime && TIME_UNITS.find(([size]) => Math.abs(value) >= size)) || [1, unit];
+  return [roundedValue(value / size, isRate), shown].filter(Boolean).join("\u00a0");
 }
 
 /**

@@ -33,7 +33,7 @@ function rangeTest(history, query) {
 export function matchingHistory(history, matcher) {
   const isInRange = rangeTest(history, matcher.query);
   const isPicked = (/** @type {{line: number}} */ { line }) => pickedLineTest()(history.lines[line]);
-  const lineWords = (/** @type {{line: number}} */ row) => `${lineName(history, history.lines[row.line])} ${metricOf(history, row).name}`;
+  const lineWords = (/** @type {{line: number}} */ row) => `${lineName(history.lines[row.line])} ${metricOf(history, row).name}`;
   const stepWords = (/** @type {Step} */ step) => `${stepText(step)} ${step.commit ?? ""} ${step.subject ?? ""}`;
 
   const changes = history.commits.flatMap(({ range, changes }) =>

@@ -6,7 +6,7 @@ import { data } from "./data.js";
 import { explanation, html } from "./dom.js";
 import { lastingChanges } from "./history_changes.js";
 import { chartGroup } from "./history_charts.js";
-import { pickedLineTest, showsRatios, stepText } from "./history_lines.js";
+import { lineAddress, lineName, pickedLineTest, showsRatios, stepText } from "./history_lines.js";
 import { matchingHistory } from "./history_search.js";
 import { commitListing, largestSteps, valuesTable } from "./history_values.js";
 import { benchmarkOf, benchmarkScopes, pickedScopes } from "./scopes.js";
@@ -111,7 +111,10 @@ export function historySite(history) {
       { id: "commits", title: "Commits", showsEveryBenchmark: true, draw: () => [drawTable(commitListing(history.steps))] },
     ],
     carried: () => ({ metric: setting("metric"), as: setting("as") }),
-    places: () => history.metrics.map(({ name, about }) => ({ name, about, kind: "Metric", address: addressOf({ section: "charts", metric: name }) })),
+    places: () => [
+      ...history.metrics.map(({ name, about }) => ({ name, about, kind: "Metric", address: addressOf({ section: "charts", metric: name }) })),
+      ...history.lines.filter(({ name, metric }) => name && history.metrics[metric].isTime).map((line) => ({ name: lineName(line), kind: "Time", address: lineAddress(history, line) })),
+    ],
     matchingRows: (matcher) => matchingHistory(history, matcher),
   };
 }

@@ -21,7 +21,7 @@ const STEPS_SHOWN = 100;
 export function valuesTable(history, lines) {
   const lacksRatios = (/** @type {Line} */ line) => showsRatios(history) && !hasRatios(history, line);
   const columns = lines.map((line) => {
-    const name = lineName(history, line);
+    const name = lineName(line);
     if (showsRatios(history) && hasRatios(history, line)) {
       return numberColumn(name, `The ratio in ${name}.`, (/** @type {number} */ step) => ratioAt(history, line, step), ratioText);
     }

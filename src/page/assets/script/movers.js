@@ -8,6 +8,7 @@ import { rowLink } from "./count_table.js";
 import { countTable, countTables, linkToRow, rowAddress, rowSettings } from "./counts.js";
 import { html, link } from "./dom.js";
 import { decimal, percent, points, wholeDifference } from "./format.js";
+import { functionsBehind } from "./functions.js";
 import { TOTAL, benchmarkScopes, currentScope } from "./scopes.js";
 import { drawTable, numberColumn, textColumn } from "./table.js";
 
@@ -17,6 +18,7 @@ import { drawTable, numberColumn, textColumn } from "./table.js";
 /** @import { Column } from "./table.js" */
 
 const MOVERS_SHOWN = 15;
+const FUNCTIONS_SHOWN = 5;
 
 /** For each headline metric, the groups of movers that can explain it. */
 const GROUPS_BEHIND = new Map([
@@ -26,6 +28,7 @@ const GROUPS_BEHIND = new Map([
   ["allocations", ["allocation"]],
   ["freelist-share", ["allocation"]],
   ["calls", ["counter"]],
+  ["gc-visits", ["counter"]],
   ["inlined-share", ["counter"]],
 ]);
 
@@ -122,7 +125,7 @@ export function moverTables(changes, limit, isKept = () => true) {
 function isBehind(metric, group, mover) {
   const groups = GROUPS_BEHIND.get(metric.name);
   if (!groups) return (mover.family ?? mover.name) === metric.row.name;
-  return groups.includes(group.id) && (group.id !== "counter" || /^(Calls|Frame)/.test(mover.name));
+  return groups.includes(group.id) && (group.id !== "counter" || (metric.name === "gc-visits" ? /^GC/ : /^(Calls|Frame)/).test(mover.name));
 }
 
 /**
@@ -136,6 +139,7 @@ export function moversView(changes) {
   return [
     html("p", {}, `Only those behind ${metric.name}. `, link(addressOf({ section: "movers" }), "Show all the movers"), "."),
     cardRow([card(metric, rowAddress(metric.table.id, metric.row.name))]),
+    ...functionsBehind(metric.table.id, metric.row.name).map((listing) => drawTable({ ...listing, limit: FUNCTIONS_SHOWN })),
     ...moverTables(changes, MOVERS_SHOWN, (group, mover) => isBehind(metric, group, mover)),
   ];
 }

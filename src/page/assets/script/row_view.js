@@ -7,6 +7,7 @@ import { BASE, count, countTable, countTables, findRow, isCounted, linkToRow, pa
 import { data } from "./data.js";
 import { explanation, html } from "./dom.js";
 import { percent } from "./format.js";
+import { functionsBehind } from "./functions.js";
 import { benchmarkColumn, benchmarkScopes, currentScope } from "./scopes.js";
 import { drawTable } from "./table.js";
 
@@ -80,6 +81,7 @@ function familyParts(family) {
   const whole = countTable("instructions")?.whole;
   return [
     drawPart("instructions", belongs, { title: "Members", about: "The forms that this family's executions took. Shares are of the family." }),
+    ...functionsBehind("families", family).map(drawTable),
     drawPart("misses", belongs, { title: "Misses", whole }),
     drawPart("opportunities", belongs, { whole }, { limit: ROWS_SHOWN, without: ["Order"] }),
     drawPart("failure-kinds", belongs, {}, { limit: ROWS_SHOWN }),
@@ -163,5 +165,6 @@ export function rowView({ table, row }) {
     ...(table.id === "families" ? familyParts(row.name) : otherTables(row)),
     PAIR_TABLES.has(table.id) && drawNeighbours(table.id, [row.name]),
     drawByBenchmark(table, row),
+    ...(table.id === "totals" ? functionsBehind(table.id, row.name).map(drawTable) : []),
   ];
 }

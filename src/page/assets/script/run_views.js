@@ -8,6 +8,7 @@ import { BASE, count, countTable, partOf, rowAddress } from "./counts.js";
 import { data } from "./data.js";
 import { html, link } from "./dom.js";
 import { decimal, percent } from "./format.js";
+import { leadingFunctions } from "./functions.js";
 import { TOTAL, benchmarkColumn, benchmarkScopes, currentScope } from "./scopes.js";
 import { drawTable, numberColumn } from "./table.js";
 
@@ -16,6 +17,7 @@ import { drawTable, numberColumn } from "./table.js";
 
 const OPPORTUNITIES_IN_OVERVIEW = 6;
 const INSTRUCTIONS_IN_OVERVIEW = 20;
+const FUNCTIONS_IN_OVERVIEW = 6;
 const PAIRS_TO_FUSE = 15;
 /** Which of a pair's counts says that it cannot be fused. */
 const IS_UNFUSABLE = 1;
@@ -64,6 +66,7 @@ export function runOverview() {
       barChart("instructions", "Instruction mix", "Share", [], INSTRUCTIONS_IN_OVERVIEW),
     ),
     opportunities && drawTable({ ...countListing(opportunities, { limit: OPPORTUNITIES_IN_OVERVIEW }), title: "What to specialize next" }),
+    leadingFunctions(FUNCTIONS_IN_OVERVIEW),
   ];
 }
 
