@@ -122,7 +122,7 @@ impl Runner<'_> {
         }
     }
 
-    fn command(&self, benchmark: &Benchmark) -> Result<Command> {
+    pub fn command(&self, benchmark: &Benchmark) -> Result<Command> {
         match &benchmark.work {
             Work::Program(program) => Ok(self.program_command(&program.arguments)),
             Work::Task(task) => task.counting_worker(self.interpreter.build.can_switch_counting),

@@ -10,6 +10,7 @@ pub mod cache;
 mod compiler;
 mod count;
 mod dump_folder;
+pub mod functions;
 mod interpreter;
 pub mod interrupt;
 mod launch;
@@ -35,6 +36,7 @@ use crate::run::Facts;
 use benchmark::{Benchmark, Runner, Work};
 use bytecode::Bytecode;
 use dump_folder::DumpFolder;
+pub use functions::Watch;
 use interpreter::Interpreter;
 use launch::Launcher;
 pub use launch::{Isolation, descendants};
@@ -62,6 +64,7 @@ pub struct Plan {
     pub shard: Option<Shard>,
     pub isolation: Option<Isolation>,
     pub keep_dumps: Option<PathBuf>,
+    pub functions: Watch,
     /// Leaves out the selected benchmarks for whose names this is false.
     pub wanted: Option<Filter>,
 }
@@ -94,6 +97,7 @@ pub fn collect(plan: &Plan, mut options: ReadOptions, observer: &dyn Observer) -
         // The source tree may change while the benchmarks run, so it is read first.
         interpreter.choose_labels(&mut options.labels, observer);
         let mut metadata = interpreter.metadata(observer);
+        let watcher = functions::prepare(plan.functions, runner)?;
         let suite = Suite::open(plan, runner)?;
         let mut benchmarks = choose_benchmarks(plan, suite.as_ref(), observer, schedule)?;
         let dumps = DumpFolder::new(&benchmarks, plan.keep_dumps.as_deref())?;
@@ -102,6 +106,7 @@ pub fn collect(plan: &Plan, mut options: ReadOptions, observer: &dyn Observer) -
             suite.prepare(&mut benchmarks, schedule)?;
         }
         count::all(&benchmarks, plan.processes, &dumps, runner, schedule)?;
+        let functions = functions::of_all(&benchmarks, watcher.as_ref(), runner, schedule)?;
 
         let facts = Facts {
             metadata: serde_json::Value::from(metadata).into(),
@@ -110,7 +115,12 @@ pub fn collect(plan: &Plan, mut options: ReadOptions, observer: &dyn Observer) -
             ..Facts::default()
         };
         let describe = |benchmark: &Benchmark| {
-            let facts = Facts { counting: runner.counting(benchmark)?, loops: benchmark.loops(), ..Facts::default() };
+            let facts = Facts {
+                counting: runner.counting(benchmark)?,
+                loops: benchmark.loops(),
+                functions: functions.get(&benchmark.name).cloned(),
+                ..Facts::default()
+            };
             Ok((benchmark.name.clone(), facts))
         };
         let described = benchmarks.iter().map(describe).collect::<Result<_>>()?;

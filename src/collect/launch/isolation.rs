@@ -12,7 +12,7 @@ use crate::diagnostics::{Error, Result};
 
 /// Fixed in the interpreter's source.
 pub const SHARED_FOLDER: &str = "/tmp/py_stats";
-const PRELOAD: &str = if cfg!(target_os = "macos") { "DYLD_INSERT_LIBRARIES" } else { "LD_PRELOAD" };
+pub const PRELOAD: &str = if cfg!(target_os = "macos") { "DYLD_INSERT_LIBRARIES" } else { "LD_PRELOAD" };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Isolation {
@@ -47,11 +47,7 @@ impl Isolator {
     }
 
     fn compile(c_compiler: &[String]) -> Result<Self> {
-        let places = [std::path::absolute(std::env::temp_dir()).ok(), cache::folder().ok(), Some("/tmp".into())];
-        let mut places = places.into_iter().flatten().filter(|place| can_preload_from(place));
-        let folder = places.find_map(|place| TempDir::with_prefix_in("pystats-preload-", place).ok());
-        let folder =
-            folder.ok_or_else(|| Error::new("set TMPDIR to a folder that allows programs and has no spaces"))?;
+        let folder = library_folder()?;
         let (source, library) = (folder.path().join("redirect.c"), folder.path().join("redirect.so"));
         fs::write(&source, include_str!("redirect.c")).map_err(about(&source))?;
         let flags: &[OsString] = if cfg!(target_os = "linux") { &["-ldl".into()] } else { &[] };
@@ -67,6 +63,14 @@ impl Isolator {
             Self::Preload { library, .. } => variables::prepend(command, PRELOAD, library),
         }
     }
+}
+
+/// A new temporary folder from which libraries can be loaded.
+pub fn library_folder() -> Result<TempDir> {
+    let places = [std::path::absolute(std::env::temp_dir()).ok(), cache::folder().ok(), Some("/tmp".into())];
+    let mut places = places.into_iter().flatten().filter(|place| can_preload_from(place));
+    let folder = places.find_map(|place| TempDir::with_prefix_in("pystats-preload-", place).ok());
+    folder.ok_or_else(|| Error::new("set TMPDIR to a folder that allows programs and has no spaces"))
 }
 
 /// The loader splits its list of libraries at spaces and colons.

@@ -17,7 +17,7 @@ use tempfile::TempDir;
 use super::{Observer, about};
 use crate::diagnostics::{Error, Result};
 use isolation::Isolator;
-pub use isolation::{Isolation, SHARED_FOLDER};
+pub use isolation::{Isolation, PRELOAD, SHARED_FOLDER, library_folder};
 use process::Ending;
 use process_log::ProcessLog;
 

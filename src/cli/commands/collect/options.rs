@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{ValueEnum, ValueHint};
 
 use crate::cli::context::Context;
-use crate::collect::{self, Isolation, Observer, Plan, Shard};
+use crate::collect::{self, Isolation, Observer, Plan, Shard, Watch};
 use crate::diagnostics::{Error, Result};
 
 #[derive(Clone, Debug, clap::Args)]
@@ -36,6 +36,9 @@ pub struct CollectOptions {
     /// Repeats: how often each benchmark is launched
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
     pub processes: u16,
+    /// Also count by Python function, for `pystats where`; takes two more launches, and a C compiler
+    #[arg(long)]
+    pub functions: bool,
     /// Fail a benchmark if one of its launches takes longer
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
@@ -109,6 +112,7 @@ impl CollectOptions {
                 IsolationMode::Shared => Some(Isolation::Shared),
             },
             keep_dumps: self.keep_dumps.clone(),
+            functions: if self.functions { Watch::Always } else { Watch::Never },
             wanted: None,
         })
     }
