@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::functions::{Behind, name_functions};
+use super::times::TimeChanges;
 use crate::compare::contribution::leading;
 use crate::compare::{Caveat, Comparison, Group, Headline, Mover, shortest_ends};
 use crate::document::{Block, Cell, Column, Document, Row, SHOWS_AS_NONZERO, left, right, section, table};
@@ -44,6 +45,8 @@ pub struct Changes {
     /// Empty unless both runs were collected with functions.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub functions: Vec<Behind>,
+    #[serde(flatten)]
+    pub times: TimeChanges,
     pub check: Option<Verdict>,
 }
 
@@ -66,6 +69,7 @@ impl Changes {
             head: side(comparison.head, &names[1]),
             caveats: comparison.caveats(),
             benchmarks: benchmarks.iter().map(|pair| pair.name.to_owned()).collect(),
+            times: TimeChanges::default(),
             functions: Behind::each(comparison, moved_metrics(&headline, &movers)),
             headline,
             movers,
@@ -81,8 +85,9 @@ impl Changes {
         let function_rows =
             self.functions.iter().map(|behind| behind.functions.len()).sum::<usize>().min(FUNCTION_ROWS);
         let functions = if function_rows == 0 { 0 } else { HEADING_LINES + TABLE_LINES + function_rows };
+        let times = self.times.lines(MOST_ROWS_ON_SCREEN);
         let above_movers =
-            HEADING_LINES + list(self.caveats.len()) + list(verdict) + headline + functions + HEADING_LINES;
+            HEADING_LINES + list(self.caveats.len()) + list(verdict) + headline + times + functions + HEADING_LINES;
         let mut groups = self.groups(MOST_ROWS_ON_SCREEN);
         let lines = |groups: &[Vec<&Mover>]| -> usize {
             groups.iter().map(|movers| HEADING_LINES + TABLE_LINES + movers.len()).sum()
@@ -115,6 +120,7 @@ impl Changes {
             blocks.push(section("Caveats", "", vec![Block::List(caveats)]));
         }
         blocks.push(section("Headline", "", vec![self.headline_table()]));
+        blocks.extend(self.times.section(MOST_ROWS_ON_SCREEN));
         blocks.extend(Behind::section(&self.functions, FUNCTION_ROWS));
         let mut movers: Vec<Block> = groups.iter().map(|movers| self.mover_section(movers)).collect();
         if movers.is_empty() {

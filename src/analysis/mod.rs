@@ -6,4 +6,5 @@ pub mod functions;
 pub mod opportunities;
 pub mod pairs;
 pub mod query;
+pub mod times;
 pub mod weights;

@@ -8,7 +8,7 @@ use super::args::{Format, IoMode, Shared};
 use super::{console, output};
 use crate::api::Reader;
 use crate::diagnostics::{Diagnostic, Error, Result, Topic};
-use crate::ingest::{self, Detail, Loaded, ReadOptions};
+use crate::ingest::{self, Detail, Loaded, ReadOptions, Sampling};
 use crate::layout::steps::Holds;
 use crate::source::{self, Io};
 
@@ -80,6 +80,16 @@ impl<'a> Context<'a> {
     }
 
     pub fn load_pair(&mut self, base: &Path, head: &Path, detail: Detail) -> Result<[Loaded; 2]> {
+        self.load_pair_with(base, head, detail, Sampling::default())
+    }
+
+    pub fn load_pair_with(
+        &mut self,
+        base: &Path,
+        head: &Path,
+        detail: Detail,
+        sampling: Sampling,
+    ) -> Result<[Loaded; 2]> {
         if [base, head] == [Path::new(source::STDIN); 2] {
             return Err(Error::new("standard input can be only one of the inputs"));
         }
@@ -89,6 +99,7 @@ impl<'a> Context<'a> {
             None => head_options.clone(),
         };
         let mut load = |path: &Path, options: &ReadOptions| {
+            let options = &ReadOptions { sampling, ..options.clone() };
             let mut loaded = self.watching(options, || ingest::load(path, options))?;
             // bench_runner merges a comparison's stderr into its report, which says these itself.
             loaded.diagnostics.retain(|diagnostic| !diagnostic.is_about(Topic::Omission));

@@ -259,7 +259,7 @@ fn pystats_runs_make_a_series_too() {
     saved["metadata"] = serde_json::json!({"commit_id": "0fd3891"});
     let (base, head) = (data("dumps/3.14"), scratch.write("head.json", saved.to_string()));
     let headline = rows(&[&base, &head]);
-    assert_eq!((headline.len(), &*headline[1]["metric"], &*headline[1]["commit"]), (14, "instructions", "0fd3891"));
+    assert_eq!((headline.len(), &*headline[1]["metric"], &*headline[1]["commit"]), (16, "instructions", "0fd3891"));
     assert_eq!(headline[1]["mean"], clean(&["query", &head, "instructions", "--format", "value"]).trim());
     assert_eq!(
         column(&[&base, &data("dumps/3.12"), "--metric", "hit-rate[LOAD_ATTR]", "--variant", "n*"], "variant"),

@@ -237,3 +237,22 @@ fn timings_in_a_folder_of_files_go_with_the_counts_of_their_commit() {
         assert_about(&event(&series, "instructions", "")["time_change"], 0.1);
     }
 }
+
+#[test]
+fn changes_shows_the_time_beside_the_counts() {
+    let tree = Tree::with_changes(6);
+    let args = ["changes", &tree.folder(0), &tree.folder(5)];
+    let times = &json(&args)["times"];
+    assert_eq!(each(times, "benchmark")[..2], ["scimark", "nbody"]);
+    for (at, time, instructions) in [(0, 0.3, 0.2), (1, 0.15, 0.0)] {
+        assert_about(&times[at]["time_change"], time);
+        assert_about(&times[at]["instructions_change"], instructions);
+    }
+    assert_has(section(&clean(&args), "Time"), &["2 of 5 timed benchmarks moved", "+30.0%", "+20.0%"]);
+
+    tree.count(6, |_| 100);
+    tree.time(6, ["", "slow"], |_| 3.0);
+    let args = ["changes", &tree.folder(0), &tree.folder(6)];
+    assert_eq!(json(&args)["time_change"], Value::Null);
+    assert_has(&clean(&args), &["their times do not compare"]);
+}

@@ -76,7 +76,12 @@ pub fn run_and_benchmark(stem: &str, is_run: impl Fn(&str) -> bool) -> Option<(&
 
 fn stem(path: &Path) -> String {
     let name = String::from_utf8_lossy(archive_stem(path.file_name().unwrap_or_default().as_encoded_bytes()));
-    [".json", ".txt"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(&name).to_owned()
+    // `suite --prefix NAME` calls its total `NAME-pystats.json`.
+    ["-pystats.json", ".json", ".txt"]
+        .iter()
+        .find_map(|extension| name.strip_suffix(extension))
+        .unwrap_or(&name)
+        .to_owned()
 }
 
 /// The first word that is a date, as `2026-01-09` or `20260109`.

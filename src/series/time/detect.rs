@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::slow_nights::{self, LEAST_BENCHMARKS, Row, SlowNights, timed_runs};
 use crate::number::median;
 
 /// How many runs in a row confirm a change, and how many it takes if the benchmark has strayed that way before.
@@ -15,25 +16,13 @@ const MEMORY: usize = 40;
 const RECENT: usize = 8;
 /// Each run of a new level lies this many standard deviations from the old one.
 const DEVIATIONS: f64 = 4.0;
+/// Where a run's processes disagree this many times more than usual, something else ran on the machine.
+const DISTURBED: f64 = 3.0;
 /// The least change of one benchmark, and of most at once. Another build of the same code moves one by a few percent.
 const LEAST_CHANGE: f64 = 0.05;
 const LEAST_SHARED_CHANGE: f64 = 0.02;
-/// Fewer benchmarks than this say nothing of the suite or of the machine.
-const LEAST_BENCHMARKS: usize = 3;
-/// On a slow night, a quarter of the benchmarks take this much longer than before and after.
-const SLOW: f64 = 0.1;
 /// The median of the absolute values of normal noise, in standard deviations.
 const MEDIAN_DEVIATION: f64 = 0.6745;
-
-/// One benchmark in one run: the logarithm of its mean time, and the standard error of that.
-#[derive(Clone, Copy)]
-pub struct Time {
-    pub height: f64,
-    pub error: f64,
-}
-
-/// A time or a gap for each run.
-pub type Row = Vec<Option<Time>>;
 
 pub struct Change {
     /// The position of the benchmark's row. `None` for a change that most benchmarks share.
@@ -44,26 +33,15 @@ pub struct Change {
     pub is_confirmed: bool,
 }
 
-/// One or two runs in which many benchmarks were slow.
-pub struct SlowNights {
-    pub runs: Range<usize>,
-    /// The rows that were, each with how many times as long it took at worst.
-    pub factors: Vec<(usize, f64)>,
-}
-
 /// `least_change` is a fraction, and counts where it is above the least for times.
 pub fn find(rows: &[Row], least_change: f64) -> (Vec<Change>, Vec<SlowNights>) {
-    let runs = rows.first().map_or(0, Vec::len);
-    let timed: Vec<usize> = (0..runs).filter(|&run| rows.iter().any(|row| row[run].is_some())).collect();
+    let (timed, slow_nights) = (timed_runs(rows), slow_nights::find(rows));
     let mut suite =
         Suite { rows, levels: vec![Vec::new(); rows.len()], earlier: vec![Vec::new(); rows.len()], least_change };
-    let (mut changes, mut slow_nights) = (Vec::new(), Vec::new());
-    for (at, &run) in timed.iter().enumerate() {
-        if let Some(slow) = [2, 1].into_iter().find_map(|nights| suite.slow_nights(timed[at.checked_sub(nights)?]..run))
-        {
-            suite.forget(&slow.runs);
-            slow_nights.push(slow);
-        }
+    let mut changes = Vec::new();
+    for &run in &timed {
+        // Only the next run shows that a night was slow, so until then it counts like any other.
+        slow_nights.iter().filter(|slow| slow.runs.end == run).for_each(|slow| suite.forget(&slow.runs));
         suite.add(run);
         changes.extend(suite.take_changes(run, &CONFIRMING_RUNS));
     }
@@ -108,27 +86,6 @@ impl Suite<'_> {
 
     fn heights(&self, row: usize, runs: &[usize]) -> Vec<f64> {
         runs.iter().filter_map(|&run| Some(self.rows[row][run]?.height)).collect()
-    }
-
-    /// The run at `runs.end` shows whether the times came back.
-    fn slow_nights(&self, runs: Range<usize>) -> Option<SlowNights> {
-        let (mut factors, mut compared) = (Vec::new(), 0);
-        for (row, earlier) in self.earlier.iter().enumerate() {
-            let (before, during) = earlier.split_at(earlier.partition_point(|run| *run < runs.start));
-            let before = self.heights(row, last(before, CONFIRMING_RUNS[0]));
-            let (Some(&previous), Some(next)) = (before.last(), self.rows[row][runs.end]) else { continue };
-            if during.first() != Some(&runs.start) {
-                continue;
-            }
-            compared += 1;
-            let (usual, during) = (previous.max(median(before)), self.heights(row, during));
-            let is_slow =
-                |height: &f64| height - usual.max(next.height) > SLOW.ln_1p() && next.height < usual.midpoint(*height);
-            if during.iter().all(is_slow) {
-                factors.push((row, (during.into_iter().fold(f64::MIN, f64::max) - usual).exp()));
-            }
-        }
-        (factors.len() >= LEAST_BENCHMARKS && 4 * factors.len() >= compared).then_some(SlowNights { runs, factors })
     }
 
     /// The changes that the newest runs show, up to `run`. Each row takes the first of `windows` that shows one.
@@ -195,10 +152,15 @@ impl Suite<'_> {
             nearest > 0.6 && new.iter().all(|height| share(height) < 2.0) && share(&heights[first - 1]) <= 0.5;
         let deviations = if is_level { nearest * size.abs() / self.noise(row, window) } else { 0.0 };
         let is_large = size.abs() >= LEAST_CHANGE.ln_1p() && size.exp_m1().abs() >= self.least_change;
+        let is_believed = match window {
+            _ if window >= CONFIRMING_RUNS[1] => true,
+            _ if window >= CONFIRMING_RUNS[0] => strays < STRAYS,
+            _ => strays == 0 && self.error(row, last(runs, window)) <= DISTURBED * self.error(row, &runs[..first]),
+        };
         Some(Move {
             size,
             is_clear: deviations > 1.0,
-            is_change: is_large && deviations > DEVIATIONS && (strays < STRAYS || window == CONFIRMING_RUNS[1]),
+            is_change: is_large && deviations > DEVIATIONS && is_believed,
             old: last(&runs[..first], CONFIRMING_RUNS[0]).to_vec(),
             new: runs[first..].to_vec(),
         })
@@ -209,9 +171,12 @@ impl Suite<'_> {
         let (before, newest) = self.earlier[row].split_at(self.earlier[row].len() - window);
         let heights = self.heights(row, before);
         let difference = median(heights.windows(2).map(|pair| (pair[1] - pair[0]).abs()));
-        let error = median(newest.iter().filter_map(|&run| Some(self.rows[row][run]?.error)));
         // A difference holds the noise of two runs.
-        (difference / MEDIAN_DEVIATION / std::f64::consts::SQRT_2).max(error)
+        (difference / MEDIAN_DEVIATION / std::f64::consts::SQRT_2).max(self.error(row, newest))
+    }
+
+    fn error(&self, row: usize, runs: &[usize]) -> f64 {
+        median(runs.iter().filter_map(|&run| Some(self.rows[row][run]?.error)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The changes in time as events, and the slow nights as caveats.
 
-use super::detect::{self, Change, Row, SlowNights, Time};
+use super::detect::{self, Change};
+use super::slow_nights::{Row, SlowNights, Time};
 use super::{Counted, TimedLines};
 use crate::compare::{self, CaveatKind, Timed};
 use crate::diagnostics::counted;

@@ -3,6 +3,7 @@
 mod beside_counts;
 mod detect;
 mod events;
+mod slow_nights;
 
 use std::cmp::Reverse;
 
