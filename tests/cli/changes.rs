@@ -63,7 +63,7 @@ fn the_summary_fits_one_screen_and_opens_with_caveats() {
     assert_has(
         section(&summary, "Caveats"),
         &[
-            "3.13 and head is 3.14",
+            "from 3.13 to 3.14, between base and head",
             "Tier 2 runs on one side only (base)",
             "only in head: `pyflate`",
             "`nbody` (3 to 4)",
@@ -147,7 +147,7 @@ fn names_are_code_spans_and_so_never_mentions_or_links() {
     let summary = run(&["changes", &renamed, &head, "--same-benchmarks"]).stdout;
     assert_has(section(&summary, "Caveats"), &["only in base: `#12`"]);
     assert_has(section(&summary, "Check failed"), &["- `#12`: ", "- `@someone`: ", "- `a|b`: ", "- `` `x` y ``: "]);
-    assert_has(&summary, &["`@someone` 33.3%", "`a\\|b` 33.3%", "| ask `@me` |", &format!("from `{renamed}` to")]);
+    assert_has(&summary, &["`@someone` 33.3%", "`a\\|b` 33.3%", "| ask `@me` |", "from `#7` to head"]);
     assert_has(&clean(&["changes", &renamed, &head, "--format", "table"]), &["only in base: #12", " @someone 33.3%"]);
 }
 

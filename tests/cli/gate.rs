@@ -1,10 +1,12 @@
 //! The gate.
 
+pub mod defaults;
 mod rules;
+pub mod unchecked;
 
-use serde_json::json;
+use unchecked::unjudged;
 
-use crate::changes::{attribute_loads, caveat, planted, saved_with, sides};
+use crate::changes::{attribute_loads, planted, sides};
 use crate::support::*;
 
 #[test]
@@ -45,11 +47,11 @@ fn a_collapse_needs_all_three_conditions() {
     let status = |base: String, head: String, flags: &[&str]| {
         let scratch = Scratch::new();
         let [base, head] = sides(&scratch, &[("one", &[&base, &base], &[&head, &head])]);
-        run(&[&["changes", &base, &head, "--check"], flags].concat()).status.unwrap()
+        run(&[&["changes", &base, &head, "--check", "--allow", "instructions"], flags].concat()).status.unwrap()
     };
     let all_hits = |other| attribute_loads(10_000, 0, 0, other);
-    assert_eq!(status(all_hits(0), attribute_loads(9499, 500, 1, 0), &[]), 1);
-    assert_eq!(status(all_hits(0), attribute_loads(9500, 500, 0, 0), &[]), 0);
+    assert_eq!(status(all_hits(0), attribute_loads(9799, 200, 1, 0), &[]), 1);
+    assert_eq!(status(all_hits(0), attribute_loads(9800, 200, 0, 0), &[]), 0);
     assert_eq!(status(all_hits(0), attribute_loads(5000, 4999, 0, 0), &[]), 0);
     assert_eq!(status(all_hits(0), attribute_loads(5000, 4999, 0, 0), &["--min-executions", "9999"]), 1);
     assert_eq!(status(all_hits(990_000), attribute_loads(9000, 1000, 0, 990_000), &[]), 1);
@@ -64,10 +66,10 @@ fn a_check_that_cannot_be_trusted_is_an_error() {
     let scratch = Scratch::new();
     let text = dump("3.12");
     let [base, head] = sides(&scratch, &[("one", &[&text], &[]), ("other", &[], &[&text])]);
-    refused(&["changes", &base, &head, "--check"], &["no benchmark in common"]);
-    refused(&["changes", &data("dumps/3.14"), &data("dumps/3.14-jit"), "--check"], &["tier 2 runs on one side"]);
+    unjudged(&["changes", &base, &head, "--check"], &["no benchmark in common"]);
+    unjudged(&["changes", &data("dumps/3.14"), &data("dumps/3.14-jit"), "--check"], &["Tier 2 runs on one side"]);
     refused(&["changes", &base, &data("mishaps/3.12-disk-full-hole.txt"), "--check", "-q"], &["damaged", "hole"]);
-    refused(&["changes", &base, &data("mishaps/3.12-never-on.txt"), "--check"], &["no instructions"]);
+    unjudged(&["changes", &base, &data("mishaps/3.12-never-on.txt"), "--check"], &["no instructions"]);
     refused(&["changes", &base, &base, "--check", "--max-drop", "nan"], &["zero or more"]);
 }
 
@@ -126,7 +128,7 @@ fn same_benchmarks_fails_on_one_that_did_not_run() {
     let ran: &[&str] = &[&text];
     let [base, head] =
         sides(&scratch, &[("added", &[], ran), ("crashed", ran, &[]), ("idle", ran, &[&idle]), ("kept", ran, ran)]);
-    assert_has(&clean(&["changes", &base, &head, "--check"]), &["Check passed"]);
+    unjudged(&["changes", &base, &head, "--check"], &["added", "crashed", "idle"]);
     assert_has(&clean(&["changes", &base, &base, "--same-benchmarks"]), &["Check passed"]);
     let outcome = run(&["changes", &base, &head, "--same-benchmarks"]);
     assert_eq!((outcome.status, outcome.stderr.lines().count()), (Some(1), 3));
@@ -136,16 +138,4 @@ fn same_benchmarks_fails_on_one_that_did_not_run() {
         &["changes", &base, &format!("{head}/kept"), "--same-benchmarks"],
         &["split into benchmarks", "head is not"],
     );
-}
-
-#[test]
-fn a_run_with_a_recorded_failure_is_refused() {
-    let scratch = Scratch::new();
-    let whole = data("dumps/3.12");
-    let failed = saved_with(&scratch, &whole, "failed.json", |saved| {
-        saved["_pystats"]["failures"] = json!([{"benchmark": "float", "cause": "it timed out"}]);
-    });
-    assert_has(&caveat(&json(&["changes", &whole, &failed]), "failures"), &["head", "float"]);
-    refused(&["changes", &whole, &failed, "--check"], &["failed while head was collected: float"]);
-    refused(&["changes", &failed, &whole, "--check"], &["failed while base was collected: float"]);
 }

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::unchecked::unjudged;
 use crate::changes::{attribute_loads, caveat, saved_with, sides};
 use crate::support::*;
 
@@ -37,7 +38,7 @@ fn rules_take_percentages_points_and_absolute_values() {
         ("instructions > nan", 2),
     ];
     for (rule, expected) in cases {
-        assert_eq!(run(&["changes", &base, &head, "--fail-on", rule]).status, Some(expected), "{rule}");
+        assert_eq!(run(&["changes", &base, &head, "--allow", "*", "--fail-on", rule]).status, Some(expected), "{rule}");
     }
 }
 
@@ -59,7 +60,8 @@ fn a_rule_on_heads_value_sees_all_of_head() {
     let [base, head] = sides(&scratch, &[("common", &[&text], &[&text, &text]), ("added", &[], &[&text])]);
     let changes = json(&["changes", &base, &head, "--fail-on", "instructions > 2999"]);
     assert_eq!(changes["check"]["failures"][0]["head"], value(&head, "instructions"));
-    clean(&["changes", &base, &head, "--fail-on", "instructions > 3000", "--fail-on", "instructions > +0%"]);
+    let rules = ["--fail-on", "instructions > 3000", "--fail-on", "instructions > +0%", "--allow", "missing"];
+    warned(&[&["changes", &base, &head], &rules[..]].concat(), &["added"]);
 }
 
 #[test]
@@ -73,10 +75,13 @@ fn a_rule_on_a_count_needs_totals_of_as_many_processes() {
         scratch.path(&processes.to_string())
     });
     clean(&["changes", &base, &near, "--fail-on", "instructions > +5%"]);
-    refused(&["changes", &base, &far, "--fail-on", "instructions > +5%"], &["base has 100 processes and head has 102"]);
-    refused(&["changes", &far, &base, "--fail-on", "instructions * 2 > +1000"], &["cannot be trusted"]);
+    unjudged(&["changes", &base, &far, "--fail-on", "instructions > +5%"], &["100 in base, 102 in head"]);
+    unjudged(
+        &["changes", &far, &base, "--allow", "*", "--fail-on", "instructions * 2 > +1000"],
+        &["cannot be trusted"],
+    );
     for rule in ["hit-rate[LOAD_ATTR] < -1pt", "calls / instructions > +1%", "instructions > 102000"] {
-        clean(&["changes", &base, &far, "--fail-on", rule]);
+        clean(&["changes", &base, &far, "--allow", "*", "--fail-on", rule]);
     }
 }
 
@@ -89,8 +94,8 @@ fn a_rule_on_a_count_needs_the_same_loops() {
         })
     });
     assert_has(&caveat(&json(&["changes", &base, &head]), "loops"), &["nbody (4 to 8)"]);
-    refused(&["changes", &base, &head, "--fail-on", "instructions > +2%"], &["nbody (4 to 8)", "--loops-from"]);
-    clean(&["changes", &base, &head, "--fail-on", "specialized-share < -1pt"]);
+    unjudged(&["changes", &base, &head, "--fail-on", "instructions > +2%"], &["nbody (4 to 8)", "--loops-from"]);
+    clean(&["changes", &base, &head, "--allow", "*", "--fail-on", "specialized-share < -1pt"]);
     clean(&["changes", &base, &base, "--fail-on", "instructions > +2%"]);
 }
 
