@@ -88,6 +88,12 @@ impl Lineup {
         self.operands(run, metric, Some(&[benchmark]), |plain, at| readings.get(plain, at))?.value()
     }
 
+    /// What a rate is a share of, in one benchmark or else in the total.
+    pub fn whole_of(&self, run: usize, readings: &Readings, rate: &Metric, benchmark: Option<&str>) -> Option<f64> {
+        let over = benchmark.map(|name| vec![name]).or_else(|| self.has_benchmarks.then(|| self.common().collect()));
+        Some(self.operands(run, rate, over.as_deref(), |plain, at| readings.get(plain, at))?.counts.first()?.sums[1])
+    }
+
     /// A metric's counts, scaled and added up over `benchmarks`, or else those of the whole run.
     /// `read` gives a plain metric's counts in the benchmark at a position.
     pub(super) fn operands<'m>(

@@ -36,11 +36,6 @@ impl<'a> Matchup<'a> {
         [0, 1].map(|side| self.lineup.summary(side))
     }
 
-    /// Whether base and head are each split into benchmarks.
-    pub fn is_split(&self) -> [bool; 2] {
-        self.runs().map(|run| !run.benchmarks.is_empty())
-    }
-
     pub fn has_benchmarks(&self) -> bool {
         self.lineup.has_benchmarks()
     }

@@ -82,6 +82,10 @@ impl RunSummary {
         }
     }
 
+    pub fn has_benchmarks(&self) -> bool {
+        !self.benchmarks.is_empty()
+    }
+
     pub fn is_damaged(&self) -> bool {
         self.damaged_files > 0
     }

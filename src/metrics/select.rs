@@ -15,6 +15,12 @@ use crate::run::Run;
 #[derive(Debug, Clone)]
 pub struct Pattern(WildMatchPattern<'*', '\0'>);
 
+impl std::fmt::Display for Pattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 impl Pattern {
     pub fn new(pattern: &str) -> Self {
         Self(WildMatchPattern::new(pattern.trim()))

@@ -9,12 +9,14 @@ use super::repeats;
 use super::selection::Selection;
 use super::steps::Step;
 use super::time::TimedLines;
-use crate::compare::{self, CaveatKind, Lineup, Readings};
+use crate::compare::{self, CaveatKind, Difference, Lineup, Readings};
 use crate::diagnostics::first_few;
 use crate::document::Cell;
 use crate::key::Key;
 use crate::layout::steps::Source;
 use crate::metrics::{HEADLINE, Metric};
+use crate::run::TOTAL;
+use crate::verdict::Wanted;
 
 #[derive(Serialize)]
 pub struct Caveat {
@@ -34,7 +36,7 @@ pub struct Columns {
 
 /// The pystats runs of one variant, in the order of their steps.
 pub struct LinedUp<'a> {
-    lineup: Lineup,
+    pub lineup: Lineup,
     pub runs: Vec<PlacedRun<'a>>,
     metrics: IndexSet<Metric>,
 }
@@ -43,7 +45,10 @@ pub struct PlacedRun<'a> {
     /// The position of its step.
     pub step: usize,
     pub source: &'a Source,
-    readings: Readings,
+    pub readings: Readings,
+    pub wanted: Wanted,
+    /// From the run before.
+    differences: Vec<Difference>,
 }
 
 /// Takes the runs out of `measured`, and lines up those of each variant.
@@ -61,12 +66,34 @@ impl<'a> LinedUp<'a> {
     fn new(kept: Vec<(usize, KeptRun<'a>)>, baseline: usize) -> Self {
         let reference = kept.iter().position(|(step, _)| *step == baseline).unwrap_or(0);
         let (mut summaries, mut runs, mut all_metrics) = (Vec::new(), Vec::new(), IndexSet::new());
-        for (step, KeptRun { source, metrics, summary, readings }) in kept {
+        for (step, KeptRun { source, metrics, summary, readings, wanted }) in kept {
             all_metrics.extend(metrics);
             summaries.push(summary);
-            runs.push(PlacedRun { step, source, readings });
+            runs.push(PlacedRun { step, source, readings, wanted, differences: Vec::new() });
         }
-        Self { lineup: Lineup::new(summaries, reference), runs, metrics: all_metrics }
+        let lineup = Lineup::new(summaries, reference);
+        for (at, run) in runs.iter_mut().enumerate().skip(1) {
+            run.differences = lineup.differences([at - 1, at], [""; 2]);
+        }
+        Self { lineup, runs, metrics: all_metrics }
+    }
+
+    /// bench_runner's flags say what a build was meant to do. Only the counts say what it did.
+    fn idle_tier2(&self) -> Option<compare::Caveat> {
+        let folder = self
+            .runs
+            .last()?
+            .source
+            .path
+            .iter()
+            .filter_map(|name| name.to_str())
+            .rfind(|name| name.starts_with("bm-"))?;
+        let flag = folder.rsplit_once('-')?.1.split(',').find(|flag| ["PYTHON_UOPS", "JIT"].contains(flag))?;
+        let message = Cell::text(format!(
+            "Tier 2 never ran: no run of this {flag} line executed a uop, so these are the counts of tier 1 alone."
+        ));
+        let is_idle = (0..self.runs.len()).all(|run| !self.lineup.summary(run).runs_tier2());
+        is_idle.then_some(compare::Caveat { kind: CaveatKind::Tier2, run: 0, message, benchmarks: Vec::new() })
     }
 
     pub fn has_benchmark(&self, name: &str) -> bool {
@@ -86,7 +113,37 @@ impl<'a> LinedUp<'a> {
         points
     }
 
-    fn value(&self, at: usize, metric: &Metric, benchmark: Option<&str>) -> Option<f64> {
+    /// Whether a run was made so differently from the one before that a metric does not compare, by a difference
+    /// that `counts`. A total fails to if any benchmark does.
+    pub fn breaks_at(
+        &self,
+        run: usize,
+        metric: &Metric,
+        benchmark: Option<&str>,
+        counts: fn(&Difference) -> bool,
+    ) -> bool {
+        self.runs[run].differences.iter().filter(|difference| counts(difference)).any(|difference| {
+            let affects = |name| difference.affects(name, metric.grows_with_processes());
+            benchmark.map_or_else(|| self.lineup.common().chain([TOTAL]).any(affects), affects)
+        })
+    }
+
+    /// What a change of 1 in a metric amounts to at a step, as a share of all that the benchmark executes.
+    pub fn weight(&self, step: usize, metric: &Metric, benchmark: Option<&str>) -> Option<f64> {
+        let run = self.runs.partition_point(|run| run.step < step);
+        let readings = &self.runs.get(run)?.readings;
+        let executed =
+            self.value(run, &Metric::Instructions, benchmark)? + self.value(run, &Metric::Uops, benchmark)?;
+        let count = match metric {
+            Metric::Formula(_) => return None,
+            _ if metric.is_rate() => self.lineup.whole_of(run, readings, metric, benchmark)?,
+            _ => 1.0,
+        };
+        Some(count / executed).filter(|weight| weight.is_finite())
+    }
+
+    /// In the run at this position.
+    pub fn value(&self, at: usize, metric: &Metric, benchmark: Option<&str>) -> Option<f64> {
         let readings = &self.runs[at].readings;
         let read = |metric| match benchmark {
             Some(benchmark) => self.lineup.value(at, readings, metric, benchmark),
@@ -122,7 +179,8 @@ impl Columns {
                 names.into_iter().any(&is_chosen)
             });
         }
-        for line in repeats::lines(steps, all, |metric| ours.contains(metric)) {
+        for mut line in repeats::lines(steps, all, |metric| ours.contains(metric)) {
+            line.worse = selection.directions.given(&line.metric).or(line.worse);
             self.tracks.push(line.track(None));
             self.lines.push(line);
         }
@@ -144,23 +202,32 @@ impl Columns {
             }
             for metric in metrics {
                 let points = lined_up.points(steps, metric, benchmark);
-                let line = Line {
+                let breaks =
+                    (1..runs.len()).filter(|&run| lined_up.breaks_at(run, metric, benchmark, |one| one.is_recorded));
+                let mut line = Line {
                     metric: metric.to_string(),
                     variant: name.clone(),
                     is_rate: metric.is_rate(),
                     quantity: None,
                     points,
+                    worse: selection.directions.worse(metric),
+                    benchmarks_summed: (benchmark.is_none() && lineup.has_benchmarks())
+                        .then(|| lineup.common().count()),
+                    breaks: breaks.map(|run| runs[run].step).collect(),
                 };
                 if line.is_measured() && (benchmark.is_some() || !lineup.has_benchmarks()) {
                     let (variant, benchmark) = (variant.to_owned(), benchmark.map(str::to_owned));
                     self.tracks.push(line.track(Some(Origin { metric: metric.clone(), variant, benchmark })));
                 }
                 if benchmark.is_none() || !selection.variants.is_empty() {
+                    for (step, point) in line.points.iter_mut().enumerate() {
+                        point.weight = lined_up.weight(step, metric, benchmark);
+                    }
                     self.lines.push(line);
                 }
             }
         }
-        for caveat in lineup.caveats(|run| steps[runs[run].step].label()) {
+        for caveat in lineup.caveats(|run| steps[runs[run].step].label()).into_iter().chain(lined_up.idle_tier2()) {
             self.caveats.push(Caveat { n: steps[runs[caveat.run].step].n, caveat });
         }
     }

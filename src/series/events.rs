@@ -38,12 +38,12 @@ pub struct Event {
     pub(super) track: usize,
     #[serde(skip)]
     pub(super) steps: [usize; 2],
-    /// For the hit rate of a family that hardly runs, or one that fell only because hits went away.
+    /// For the start of an episode: the positions of its last step, and of the first that is back.
     #[serde(skip)]
-    pub(super) is_harmless: bool,
-    /// For a count from two runs that were collected with different loop counts.
+    pub(super) undone_in: Option<[usize; 2]>,
+    /// What a change of 1 in the metric amounts to, as a share of all that the benchmark executes.
     #[serde(skip)]
-    pub(super) is_other_loops: bool,
+    pub(super) weight: Option<f64>,
 }
 
 /// An instruction, counter or other metric that moved along with an event.
@@ -63,9 +63,6 @@ pub struct Unstable {
     pub greatest: f64,
     #[serde(skip)]
     pub is_rate: bool,
-    /// Whether it still was at the newest run.
-    #[serde(skip)]
-    pub(super) is_current: bool,
 }
 
 impl Event {
@@ -89,14 +86,17 @@ impl Event {
             is_rate: track.is_rate,
             track: at,
             steps: [shift.previous, shift.at],
-            is_harmless: false,
-            is_other_loops: false,
+            undone_in: None,
+            weight: None,
         }
     }
 
-    /// As it is shown: points for a rate, and otherwise a share. What is new ranks as a doubling.
-    pub(super) fn size(&self) -> f64 {
-        if self.is_rate { (self.after - self.before).abs() } else { self.change.map_or(1.0, f64::abs) }
+    /// Ranks it: as it is shown, but never above what is at stake, or a family that hardly runs would come first.
+    /// What is new ranks as a doubling.
+    pub fn size(&self) -> f64 {
+        let difference = (self.after - self.before).abs();
+        let shown = if self.is_rate { difference } else { self.change.map_or(1.0, f64::abs) };
+        self.weight.map_or(shown, |weight| shown.min(weight * difference))
     }
 
     pub fn change_cell(&self) -> Cell {
@@ -113,24 +113,43 @@ pub fn change_cell(before: f64, after: f64, is_rate: bool) -> Cell {
     }
 }
 
+pub fn detector(track: &Track, least_change: f64) -> Detector {
+    Detector { is_rate: track.is_rate, least_change, repeats: track.repeats }
+}
+
+/// Each stretch between two of the track's breaks is examined by itself.
+fn examine(track: &Track, least_change: f64) -> Findings {
+    let mut all = Findings::default();
+    if track.is_timing() {
+        return all;
+    }
+    let bounds: Vec<usize> = [0].into_iter().chain(track.breaks.iter().copied()).chain([track.values.len()]).collect();
+    for stretch in bounds.windows(2) {
+        let mut line = track.values[..stretch[1]].to_vec();
+        line[..stretch[0]].fill(None);
+        let Findings { shifts, blips, flips } = detector(track, least_change).examine(&line);
+        all.shifts.extend(shifts);
+        all.blips.extend(blips);
+        all.flips += flips;
+    }
+    all
+}
+
+/// The events include those that begin an episode.
 pub fn find(steps: &[Step], tracks: &[Track], least_change: f64) -> (Vec<Event>, Vec<Unstable>) {
-    let examine = |track: &Track| {
-        let detector = Detector { is_rate: track.is_rate, least_change, repeats: track.repeats };
-        if track.is_timing() { Findings::default() } else { detector.examine(&track.values) }
-    };
-    let all_findings: Vec<_> = tracks.par_iter().map(examine).collect();
+    let all_findings: Vec<_> = tracks.par_iter().map(|track| examine(track, least_change)).collect();
     let (mut events, mut unstable) = (Vec::new(), Vec::new());
     for (at, (track, findings)) in tracks.iter().zip(all_findings).enumerate() {
         let Track { metric, benchmark, is_rate, .. } = track;
         events.extend(findings.shifts.iter().map(|shift| Event::new(steps, at, track, shift)));
+        let undone = |(shift, end): &(Shift, _)| Event { undone_in: Some(*end), ..Event::new(steps, at, track, shift) };
+        events.extend(findings.blips.iter().map(undone));
         if findings.flips > 0 {
             let (least, greatest) = extremes(&track.values.iter().flatten().copied().collect::<Vec<_>>());
             let (metric, benchmark) = (metric.clone(), benchmark.clone());
-            let (jumps, is_current) = (findings.flips, findings.has_flipped_lately);
-            unstable.push(Unstable { metric, benchmark, jumps, least, greatest, is_rate: *is_rate, is_current });
+            unstable.push(Unstable { metric, benchmark, jumps: findings.flips, least, greatest, is_rate: *is_rate });
         }
     }
-    sort(&mut events);
     (events, unstable)
 }
 

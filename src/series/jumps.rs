@@ -26,16 +26,21 @@ pub struct Jump {
     pub is_rate: bool,
 }
 
-/// Largest first, a halving as large as a doubling. Steps from or to zero have no such size, and come last.
+/// Largest first, a halving as large as a doubling, but none above what is at stake. Steps from or to zero have no
+/// such size, and come last.
 pub fn largest(steps: &[Step], lines: &[Line]) -> Vec<Jump> {
     let mut found = Vec::new();
     for line in lines {
         let measured: Vec<_> =
-            line.points.iter().zip(steps).filter_map(|(point, step)| Some((point.mean?, point, step))).collect();
+            line.points.iter().zip(0..).filter_map(|(point, at)| Some((point.mean?, point, at))).collect();
         for pair in measured.windows(2) {
-            let ((before, earlier, _), (after, later, step)) = (pair[0], pair[1]);
-            if (after - before).abs() > earlier.range + later.range {
+            let ((before, earlier, previous), (after, later, at)) = (pair[0], pair[1]);
+            let (difference, step) = ((after - before).abs(), &steps[at]);
+            if difference > earlier.range + later.range
+                && !line.breaks.iter().any(|step| (previous + 1..=at).contains(step))
+            {
                 let size = Some((after / before).ln().abs()).filter(|size| size.is_finite()).unwrap_or(0.0);
+                let size = earlier.weight.map_or(size, |weight| size.min(weight * difference));
                 found.push((size, line, step, (before, earlier), (after, later)));
             }
         }

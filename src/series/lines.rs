@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::detect::{Noise, extremes};
 use crate::measurements::{Quantity, pyperf};
-use crate::metrics::Metric;
+use crate::metrics::{Direction, Metric};
 
 #[derive(Serialize)]
 pub struct Line {
@@ -17,6 +17,15 @@ pub struct Line {
     pub quantity: Option<Quantity>,
     /// One for each step.
     pub points: Vec<Point>,
+    /// The way in which it is worse, if that is known.
+    #[serde(skip)]
+    pub worse: Option<Direction>,
+    /// For the total of runs with benchmarks: how many it adds up.
+    #[serde(skip)]
+    pub benchmarks_summed: Option<usize>,
+    /// The steps whose values do not compare with earlier ones, as the loops or the suite changed.
+    #[serde(skip)]
+    pub(super) breaks: Vec<usize>,
 }
 
 #[derive(Default, Serialize)]
@@ -29,6 +38,9 @@ pub struct Point {
     pub relative: Option<f64>,
     #[serde(skip)]
     pub range: f64,
+    /// See [`super::Event::weight`].
+    #[serde(skip)]
+    pub(super) weight: Option<f64>,
 }
 
 /// One metric of one benchmark or variant. A history has thousands, so a track keeps only the means.
@@ -39,6 +51,12 @@ pub struct Track {
     /// One for each step.
     pub values: Vec<Option<f64>>,
     pub(super) repeats: Noise,
+    /// Of each step's repeats. Empty if no step has any.
+    pub ranges: Vec<f64>,
+    pub deviations: Vec<Option<f64>>,
+    pub worse: Option<Direction>,
+    /// See [`Line::breaks`].
+    pub breaks: Vec<usize>,
     /// `None` for the measurements of other tools, which have a quantity instead.
     pub origin: Option<Origin>,
     pub quantity: Option<Quantity>,
@@ -80,6 +98,7 @@ impl Point {
             stddev,
             relative: None,
             range: (most - least).max(0.0),
+            weight: None,
         }
     }
 
@@ -90,6 +109,12 @@ impl Point {
 }
 
 impl Line {
+    /// A line of what another tool measured.
+    pub(super) fn measured(metric: String, variant: String, quantity: Option<Quantity>, points: Vec<Point>) -> Self {
+        let worse = quantity.and_then(super::repeats::worse);
+        Self { metric, variant, is_rate: false, quantity, points, worse, benchmarks_summed: None, breaks: Vec::new() }
+    }
+
     pub(super) fn is_measured(&self) -> bool {
         self.points.iter().any(|point| point.samples > 0)
     }
@@ -106,12 +131,17 @@ impl Line {
     }
 
     pub(super) fn track(&self, origin: Option<Origin>) -> Track {
+        let with_repeats = if self.points.iter().any(|point| point.samples > 1) { &self.points[..] } else { &[] };
         Track {
             metric: self.metric.clone(),
             benchmark: self.variant.clone(),
             is_rate: self.is_rate,
             values: self.points.iter().map(|point| point.mean).collect(),
             repeats: self.noise_of_repeats(),
+            ranges: with_repeats.iter().map(|point| point.range).collect(),
+            deviations: with_repeats.iter().map(|point| point.stddev).collect(),
+            worse: self.worse,
+            breaks: self.breaks.clone(),
             origin,
             quantity: self.quantity,
             counted_as: None,

@@ -12,6 +12,7 @@ use crate::measurements::pyperf;
 use crate::metrics::{self, Metric};
 use crate::run::Run;
 use crate::source::{input_name, peek};
+use crate::verdict::Wanted;
 
 /// Has a value wherever a run has the benchmark.
 pub const ALWAYS_READ: Metric = Metric::Instructions;
@@ -45,6 +46,8 @@ pub struct KeptRun<'a> {
     pub metrics: Vec<Metric>,
     pub summary: RunSummary,
     pub readings: Readings,
+    /// What the gate needs, if there is one. It is among the readings.
+    pub wanted: Wanted,
 }
 
 pub fn measure<'a>(place: &'a Place, selection: &Selection, options: &ReadOptions) -> Result<(Step, Measured<'a>)> {
@@ -160,8 +163,10 @@ impl<'a> Measured<'a> {
         let (metrics, matches) = selection.metrics_of(run);
         self.doubts.extend(metrics.iter().filter_map(|metric| Some((metric.clone(), metrics::doubt(metric, run)?))));
         self.matches.push(matches);
-        let readings = Readings::of(run, &[&metrics[..], &WORK].concat());
-        self.runs.push(KeptRun { source, metrics, summary: RunSummary::of(run), readings });
+        let wanted = selection.gate.as_ref().map(|gate| gate.wanted(run)).unwrap_or_default();
+        let all = [&metrics[..], &WORK, &wanted.metrics].concat();
+        let readings = if selection.gate.is_some() { Readings::with_noise(run, &all) } else { Readings::of(run, &all) };
+        self.runs.push(KeptRun { source, metrics, summary: RunSummary::of(run), readings, wanted });
     }
 
     fn saw_commit(&mut self, commit: &str) {

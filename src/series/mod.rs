@@ -1,8 +1,9 @@
 //! Metrics across commits, and their lasting changes.
 
-mod alarm;
+mod check;
 mod columns;
 mod detect;
+mod episodes;
 mod events;
 mod git;
 mod jumps;
@@ -25,7 +26,9 @@ use serde::Serialize;
 use crate::diagnostics::{Diagnostic, Error, Result, Severity, first_few};
 use crate::ingest::{ReadOptions, Steps};
 use crate::source::input_name;
+use crate::verdict::Verdict;
 use columns::{Caveat, Columns};
+pub use episodes::Episode;
 pub use events::{Event, Unstable};
 use jumps::Jump;
 pub use lines::{Line, Point, Track};
@@ -48,6 +51,15 @@ pub struct Request<'a> {
     pub repo: Option<&'a Path>,
     /// In place of [`DEFAULT_MIN_CHANGE`].
     pub min_change: Option<f64>,
+    /// The gate checks every run after this step, and not just the newest.
+    pub since: Option<&'a str>,
+}
+
+impl Request<'_> {
+    /// As a fraction.
+    fn least_change(&self) -> f64 {
+        self.min_change.unwrap_or(DEFAULT_MIN_CHANGE) / 100.0
+    }
 }
 
 #[derive(Serialize)]
@@ -58,10 +70,12 @@ pub struct Series {
     pub other_configs: Vec<String>,
     pub steps: Vec<Step>,
     pub events: Vec<Event>,
+    pub episodes: Vec<Episode>,
     pub unstable: Vec<Unstable>,
     pub caveats: Vec<Caveat>,
     pub largest_steps: Vec<Jump>,
     pub series: Vec<Line>,
+    pub check: Option<Verdict>,
     #[serde(skip)]
     pub tracks: Vec<Track>,
     #[serde(skip)]
@@ -90,35 +104,46 @@ impl Series {
             columns.add_runs(&steps, variant, lined_up, selection);
         }
         selection.check_variants(&columns.variants)?;
+        selection.check_directions(columns.lines.iter().map(|line| &*line.metric))?;
         columns.sort();
         drop_unmeasured(&mut columns.lines, &columns.tracks, first_input, &mut diagnostics)?;
         columns.lines.iter_mut().for_each(|line| line.divide_by(baseline));
 
-        let least_change = request.min_change.unwrap_or(DEFAULT_MIN_CHANGE) / 100.0;
+        let least_change = request.least_change();
         let (mut events, unstable) = events::find(&steps, &columns.tracks, least_change);
+        for event in &mut events {
+            event.weight = columns.tracks[event.track].origin.as_ref().and_then(|origin| {
+                variants[&*origin.variant].weight(event.steps[0], &origin.metric, origin.benchmark.as_deref())
+            });
+        }
+        events::sort(&mut events);
         movers::add(&mut events, &columns.tracks, &variants, options);
-        // A caveat tells of those.
-        events.retain(|event| !event.is_other_loops);
         let counted = time::Counted { steps: &steps, variants: &variants };
         diagnostics.extend(time::add_time_changes(&mut events, &columns.tracks, &counted, &mut measured, options)?);
+        let episodes = episodes::split_off(&mut events, &steps);
         time::add_events(&mut events, &mut columns, &timed, &counted, least_change);
         events::sort(&mut events);
         columns.add_omissions(&mut steps, &measured);
         diagnostics.sort_by_key(Diagnostic::severity);
         let Columns { lines, tracks, caveats, .. } = columns;
-        Ok(Self {
+        let mut series = Self {
             baseline: steps[baseline].n,
             config: found.plan.config.clone(),
             other_configs: found.plan.other_configs.clone(),
             largest_steps: jumps::largest(&steps, &lines),
             steps,
             events,
+            episodes,
             unstable,
             caveats,
             series: lines,
+            check: None,
             tracks,
             diagnostics,
-        })
+        };
+        let verdict = selection.gate.as_ref().map(|gate| check::verdict(&series, request, gate, &variants, &measured));
+        series.check = verdict.transpose()?;
+        Ok(series)
     }
 
     /// The events of each range of commits.

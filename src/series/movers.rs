@@ -17,8 +17,6 @@ use crate::source::peek;
 
 /// Of instructions, and again of counters.
 const KEPT: usize = 3;
-/// A lower hit rate does harm if non-hits grew by this share of the benchmark's instructions.
-const LEAST_IMPACT: f64 = 0.001;
 
 /// One range of commits at a time, so that only two runs are held.
 pub fn add(events: &mut [Event], tracks: &[Track], variants: &IndexMap<&str, LinedUp>, options: &ReadOptions) {
@@ -69,12 +67,8 @@ fn add_counters(events: Vec<(&mut Event, &Origin)>, lined_up: &LinedUp, options:
 
 /// The events are those of one benchmark, and so is the comparison.
 fn explain(events: Vec<(&mut Event, &Metric)>, comparison: &Comparison) {
-    let (movers, hit_rates) = (comparison.movers(), comparison.hit_rates());
-    let has_other_loops =
-        comparison.base.facts.loops.zip(comparison.head.facts.loops).is_some_and(|(base, head)| base != head);
-    let instructions = comparison.values(&Metric::Instructions)[0].unwrap_or(0.0);
+    let movers = comparison.movers();
     for (event, metric) in events {
-        event.is_other_loops = metric.grows_with_processes() && has_other_loops;
         for groups in telling_groups(metric) {
             let mut telling: Vec<_> = movers
                 .iter()
@@ -90,12 +84,6 @@ fn explain(events: Vec<(&mut Event, &Metric)>, comparison: &Comparison) {
                 after: mover.head,
             }));
         }
-        if let Metric::HitRate(family) = metric
-            && let Some(hit_rate) = hit_rates.iter().find(|hit_rate| hit_rate.family == *family)
-        {
-            let slow = |side: usize| hit_rate.executions[side] * (1.0 - hit_rate.rates[side].unwrap_or(0.0));
-            event.is_harmless = !has_other_loops && slow(1) - slow(0) < LEAST_IMPACT * instructions;
-        }
     }
 }
 
@@ -103,10 +91,11 @@ fn explain(events: Vec<(&mut Event, &Metric)>, comparison: &Comparison) {
 fn telling_groups(metric: &Metric) -> [&'static [Group]; 2] {
     const WORK: &[Group] = &[Group::Family, Group::Instruction, Group::Uop];
     match metric.operands().first().unwrap_or(metric) {
-        Metric::HitRate(_) | Metric::SpecializedShare | Metric::FailureKind { .. } => {
+        Metric::HitRate(_) | Metric::GeneralShare(_) | Metric::SpecializedShare | Metric::FailureKind { .. } => {
             [&[Group::Instruction, Group::FailureKind], &[Group::Family]]
         }
         Metric::Allocations | Metric::FreelistShare => [&[Group::Allocation], WORK],
+        Metric::GcVisits => [&[Group::Counter], WORK],
         _ => [WORK, &[Group::Counter, Group::Allocation]],
     }
 }
@@ -114,7 +103,9 @@ fn telling_groups(metric: &Metric) -> [&'static [Group]; 2] {
 /// Only a family's own members and failure kinds can move its hit rate.
 fn concerns(metric: &Metric, movers_family: Option<&str>) -> bool {
     match metric {
-        Metric::HitRate(family) | Metric::FailureKind { family, .. } => movers_family == Some(family),
+        Metric::HitRate(family) | Metric::GeneralShare(family) | Metric::FailureKind { family, .. } => {
+            movers_family == Some(family)
+        }
         _ => true,
     }
 }

@@ -76,7 +76,7 @@ pub fn history<'a>(found: &'a Steps, request: &Request, options: &ReadOptions) -
     // Counts are divided by the first that there are, however many nights were only timed before that.
     let first_counted = (0..steps.len()).find(|&at| !measured[at].is_gap() && !steps[at].has_only_timings);
     let first = first_counted.unwrap_or(first_measured);
-    let baseline = request.baseline.map_or(Ok(first), |wanted| steps::find_baseline(wanted, &steps))?;
+    let baseline = request.baseline.map_or(Ok(first), |wanted| steps::find_step("--baseline", wanted, &steps))?;
     if let Some(repo) = request.repo {
         let subjects = git::subjects(repo, &steps.iter().map(|step| step.commit.as_deref()).collect::<Vec<_>>())?;
         steps.iter_mut().zip(subjects).for_each(|(step, subject)| step.subject = subject);

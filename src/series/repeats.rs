@@ -144,7 +144,7 @@ pub fn lines(steps: &[Step], repeats: Vec<Repeats>, is_taken: impl Fn(&str) -> b
         let is_ambiguous = contexts[&(metric.clone(), variant.clone())] > 1 && !context.is_empty();
         let variant = if is_ambiguous { format!("{variant}/{context}") } else { variant };
         let metric = if is_taken(&metric) { full_name(&metric, quantity) } else { metric };
-        Line { metric, variant, is_rate: false, quantity: Some(quantity), points }
+        Line::measured(metric, variant, Some(quantity), points)
     });
     lines.collect()
 }

@@ -3,16 +3,18 @@
 use indexmap::IndexSet;
 
 use crate::diagnostics::{Error, Result, suggestion};
-use crate::metrics::{self, HEADLINE, Metric, Pattern};
+use crate::metrics::{self, Directions, HEADLINE, Metric, Pattern};
 use crate::run::Run;
+use crate::verdict::Gate;
 
 /// No patterns pick everything, or for pystats runs the headline metrics.
 #[derive(Default)]
 pub struct Selection {
     pub metrics: Vec<String>,
     pub variants: Vec<String>,
-    /// Adds every hit rate to the headline metrics.
-    pub has_hit_rates: bool,
+    pub directions: Directions,
+    /// Asks for a verdict, and adds every hit rate to the headline metrics.
+    pub gate: Option<Gate>,
 }
 
 /// For each of the selection's metric patterns, whether it fits one step, or else a hint.
@@ -22,8 +24,8 @@ impl Selection {
     pub fn metrics_of(&self, run: &Run) -> (Vec<Metric>, Matches) {
         let (mut chosen, mut matches) = (IndexSet::new(), Vec::new());
         if self.metrics.is_empty() {
-            chosen.extend(HEADLINE);
-            if self.has_hit_rates {
+            chosen.extend(HEADLINE.into_iter().filter(|metric| metric.is_counted_in(run)));
+            if self.gate.is_some() {
                 let hit_rates = metrics::select("hit-rate[*]", &[run]).unwrap_or_default();
                 chosen.extend(hit_rates.into_iter().filter(|hit_rate| hit_rate.value(run).as_f64().is_some()));
             }
@@ -32,6 +34,17 @@ impl Selection {
             matches.push(metrics::select(pattern, &[run]).map(|metrics| chosen.extend(metrics)));
         }
         (chosen.into_iter().collect(), matches)
+    }
+
+    /// Fails on a direction for what is no metric of the series, as it would silently have no effect.
+    pub fn check_directions<'a>(&self, metrics: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
+        match self.directions.0.iter().find(|(pattern, _)| !metrics.clone().any(|metric| pattern.matches(metric))) {
+            Some((pattern, _)) => Err(Error::new(format!(
+                "'{pattern}' is given a worse side, but is none of the chosen metrics{}",
+                suggestion(&pattern.to_string(), metrics)
+            ))),
+            None => Ok(()),
+        }
     }
 
     pub fn variant_filter(&self) -> impl Fn(&str) -> bool + use<> {

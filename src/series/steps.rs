@@ -125,8 +125,8 @@ pub fn follow_list<T>(steps: &mut [(Step, T)], listed: &[&str]) -> Vec<String> {
     unlisted
 }
 
-/// The position of the step that `--baseline` names by number, input or commit.
-pub fn find_baseline(wanted: &str, steps: &[Step]) -> Result<usize> {
+/// The position of the step that an `option` names by number, input or commit.
+pub fn find_step(option: &str, wanted: &str, steps: &[Step]) -> Result<usize> {
     if let Some(at) = steps
         .iter()
         .position(|step| step.n.to_string() == wanted || step.input == wanted || step.commit_or_name() == wanted)
@@ -140,7 +140,7 @@ pub fn find_baseline(wanted: &str, steps: &[Step]) -> Result<usize> {
     };
     match (0..steps.len()).filter(|&at| is_meant(&steps[at])).collect::<Vec<_>>()[..] {
         [at] => Ok(at),
-        [] => Err(Error::new(format!("--baseline {wanted} is no step's number or commit"))),
-        _ => Err(Error::new(format!("--baseline {wanted} fits several steps; give the step's number"))),
+        [] => Err(Error::new(format!("{option} {wanted} is no step's number or commit"))),
+        _ => Err(Error::new(format!("{option} {wanted} fits several steps; give the step's number"))),
     }
 }

@@ -49,10 +49,8 @@ impl Allowance {
 
     /// The same for a metric of perf or GHC, which is its own rule.
     pub fn covers_measurement(&self, variant: &str, metric: &str) -> bool {
-        self.covers(variant, metric, true) || self.names_measurement(variant, metric)
-    }
-
-    pub fn names_measurement(&self, variant: &str, metric: &str) -> bool {
-        self.whole.matches(metric) || self.whole.matches(&format!("{variant}:{metric}"))
+        self.covers(variant, metric, true)
+            || self.whole.matches(metric)
+            || self.whole.matches(&format!("{variant}:{metric}"))
     }
 }

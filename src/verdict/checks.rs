@@ -86,6 +86,16 @@ impl Check<'_> {
         }
     }
 
+    /// Sites miss while they settle, however few loops follow. So a hit rate falls with the loops if its non-hits
+    /// stay much as they were.
+    pub fn may_be_warm_up(&self, change: &Change, work: Work, thresholds: Thresholds) -> bool {
+        const MUCH_THE_SAME: f64 = 0.75;
+        let [before, after] = change.counts.map(|[hits, executions]| executions - hits);
+        let has_grown = 100.0 * (after - before) >= thresholds.impact * work.instructions;
+        let is_fixed = after >= MUCH_THE_SAME * before && !has_grown;
+        matches!(self.metric, Metric::HitRate(_)) && change.head < change.base && work.correction > 1.0 && is_fixed
+    }
+
     /// Whether the change breaks the rule, if it is no noise.
     pub fn breach(&self, change: &Change, work: Work, thresholds: Thresholds) -> Option<Breach> {
         let (metric, Change { base, head, counts, .. }) = (&self.metric, *change);

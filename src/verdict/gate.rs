@@ -55,6 +55,13 @@ pub struct Wanted {
     doubts: Vec<(Metric, String)>,
 }
 
+impl Wanted {
+    /// Whether the gate has no rule for this run, as when it watches only a metric of perf.
+    pub fn is_empty(&self) -> bool {
+        self.metrics.is_empty()
+    }
+}
+
 impl Gate {
     /// Judges head against base. An error is a fault in the rules, such as one that matches nothing.
     pub fn check(&self, comparison: &Comparison) -> Result<Verdict> {
@@ -66,7 +73,7 @@ impl Gate {
             rayon::join(|| Readings::with_noise(runs[0], &metrics), || Readings::with_noise(runs[1], &metrics));
         let (matchup, mut findings) = (comparison.matchup([&base, &head]), Findings::default());
         self.judge(&matchup, wanted.each_ref(), Scope::ALL, &mut findings)?;
-        self.note_idle_allowances(&matchup.benchmarks().into_iter().collect::<Vec<_>>(), &mut findings);
+        self.note_idle_allowances(&matchup.benchmarks().into_iter().collect::<Vec<_>>(), |_| false, &mut findings);
         Ok(findings.into_verdict())
     }
 
@@ -84,13 +91,16 @@ impl Gate {
         let doubts =
             limited.clone().filter_map(|metric| Some((metric.clone(), metrics::doubt(metric, run)?))).collect();
 
-        let mut metrics: Vec<Metric> = limited.chain(&watched).cloned().chain([Metric::Instructions]).collect();
+        let mut metrics: Vec<Metric> = limited.chain(&watched).cloned().collect();
         if self.watched.is_empty() {
             metrics.extend([Metric::Allocations, Metric::GcVisits]);
             for family in run.specializable_names() {
                 metrics.push(Metric::HitRate(family.to_owned()));
                 metrics.extend(general_forms(family, run).next().map(|_| Metric::GeneralShare(family.to_owned())));
             }
+        }
+        if !metrics.is_empty() || !self.limits.is_empty() {
+            metrics.push(Metric::Instructions);
         }
         Wanted { metrics, of_limits, watched, doubts }
     }
@@ -178,9 +188,14 @@ impl Gate {
     }
 
     /// Only a note, as benchmarks come and go.
-    pub fn note_idle_allowances(&self, benchmarks: &[&str], findings: &mut Findings) {
+    pub fn note_idle_allowances(
+        &self,
+        benchmarks: &[&str],
+        is_known: impl Fn(&Allowance) -> bool,
+        findings: &mut Findings,
+    ) {
         let names = || benchmarks.iter().copied().chain([TOTAL]);
-        for allowance in &self.allowed {
+        for allowance in self.allowed.iter().filter(|allowance| !is_known(allowance)) {
             if allowance.benchmark.as_ref().is_some_and(|pattern| !names().any(|name| pattern.matches(name))) {
                 findings.note(Cell::text(format!("--allow '{}' matches no benchmark.", allowance.text)));
             }

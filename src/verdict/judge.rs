@@ -39,7 +39,7 @@ impl Gate {
     pub fn judge(&self, matchup: &Matchup, wanted: [&Wanted; 2], scope: Scope, findings: &mut Findings) -> Result<()> {
         let mut checks = self.checks(matchup, wanted, findings)?;
         checks.retain(|check| scope.has_total || !is_on_total(check));
-        if let Some(side) = matchup.is_split().iter().position(|is_split| self.needs_same_benchmarks && !is_split) {
+        if let Some(side) = matchup.runs().iter().position(|run| self.needs_same_benchmarks && !run.has_benchmarks()) {
             let side = &matchup.labels[side];
             return Err(Error::new(format!(
                 "--same-benchmarks needs runs that are split into benchmarks, and {side} is not"
@@ -125,7 +125,7 @@ impl Judge<'_> {
             is_whole || self.gate.is_on(check, Some(name)) && !is_wrapper_for(check, name)
         };
         if !presence.contains(&Presence::Ran) {
-            self.findings.remark(Remark::listing("Not checked, as missing or failing before too: ", "."), name);
+            self.findings.lacked_before_too(name);
         } else if self.gate.needs_same_benchmarks && presence[side] != Presence::Failed {
             let [base, head] = [0, 1].map(|side| self.matchup.own_value(side, &Metric::Instructions, Some(name)));
             let problem = Cell::text(format!("it {what}, which trips --same-benchmarks"));
@@ -190,9 +190,7 @@ impl Judge<'_> {
                 let behind = if benchmark.is_none() { amounts(over, amount) } else { Vec::new() };
                 let failure = Failure::new(benchmark, &check.rule_name(), &metric.to_string(), Cell::text(problem));
                 let base = self.matchup.own_value(0, metric, only);
-                self.findings
-                    .failures
-                    .push(with_benchmarks(Failure { base, head: Some(head), is_change: false, ..failure }, behind));
+                self.findings.failures.push(with_benchmarks(Failure { base, head: Some(head), ..failure }, behind));
             }
             return true;
         }
@@ -221,9 +219,21 @@ impl Judge<'_> {
         let behind =
             if benchmark.is_none() { amounts(over, |name| self.part_in_change(metric, name)) } else { Vec::new() };
         let failure = Failure::new(benchmark, &check.rule_name(), &metric.to_string(), Cell::text(breach.problem));
-        let failure = Failure { base: Some(change.base), head: Some(change.head), impact: breach.impact, ..failure };
+        let failure = Failure {
+            base: Some(change.base),
+            head: Some(change.head),
+            impact: breach.impact,
+            changed: Some(metric.clone()),
+            ..failure
+        };
         self.findings.failures.push(with_benchmarks(failure, behind));
         true
+    }
+
+    fn has_other_loops(&self, names: &[&str]) -> bool {
+        let mut loops =
+            self.differences.iter().filter(|one| matches!(one.kind, CaveatKind::Loops | CaveatKind::Counting));
+        loops.any(|difference| names.iter().any(|name| difference.affects(name, true)))
     }
 
     /// For a count its own change, for a rate that times the whole, and for a ratio that times the instructions.

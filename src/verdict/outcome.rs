@@ -9,6 +9,7 @@ use crate::compare::contribution::Contribution;
 use crate::diagnostics::{counted, first_few};
 use crate::document::{Block, Cell, section};
 use crate::run::functions::rows::ChangedFunction;
+use crate::metrics::Metric;
 
 const BENCHMARKS_NAMED: usize = 8;
 
@@ -54,9 +55,9 @@ pub struct Failure {
     /// Ranks it: what was added, as a share of the benchmark's instructions.
     #[serde(skip)]
     pub impact: f64,
-    /// False if it is about head alone.
+    /// The metric, if it is its change that fails, and not head's value or a missing benchmark.
     #[serde(skip)]
-    pub is_change: bool,
+    pub changed: Option<Metric>,
 }
 
 /// Something that could not be checked.
@@ -90,7 +91,7 @@ impl Failure {
             commits: None,
             message: Cell::phrase(subject.chain([problem, Cell::text(".")])),
             impact: f64::INFINITY,
-            is_change: true,
+            changed: None,
         }
     }
 }
@@ -150,6 +151,10 @@ impl Findings {
         add(&mut self.unchecked, cause, benchmark);
     }
 
+    pub fn lacked_before_too(&mut self, benchmark: &str) {
+        self.remark(Remark::listing("Not checked, as missing or failing before too: ", "."), benchmark);
+    }
+
     pub fn lacks_direction(&mut self, metric: &str) {
         self.undirected.insert(metric.to_owned());
     }
@@ -192,7 +197,7 @@ impl Findings {
         };
         let rules = first_few(&self.rules, 7);
         let message = Cell::text(match self.benchmarks.len() {
-            _ if self.rules.is_empty() && outcome == Outcome::Pass => "Every rule is switched off.".to_owned(),
+            _ if self.rules.is_empty() && outcome == Outcome::Pass => "There was nothing to check.".to_owned(),
             _ if self.rules.is_empty() => "Nothing was checked.".to_owned(),
             0 => format!("Checked as one total, in which a change in one benchmark can hide: {rules}."),
             count => format!("Checked in {}: {rules}.", counted(count, "benchmark")),

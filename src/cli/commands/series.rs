@@ -5,20 +5,20 @@ use std::path::PathBuf;
 use clap::ValueHint;
 
 use super::rendered;
+use crate::cli::Status;
 use crate::cli::args::Format;
 use crate::cli::context::Context;
-use crate::cli::gate::threshold;
-use crate::cli::{Status, console};
-use crate::diagnostics::{Error, Result, first_few, printable};
+use crate::cli::gate::{GateArgs, conclude, threshold};
+use crate::diagnostics::{Error, Result, printable};
 use crate::ingest::Detail;
+use crate::metrics::{Direction, Directions, Pattern};
 use crate::page;
 use crate::render::data::{self, Field};
 use crate::render::{line_chart, terminal};
-use crate::run::TOTAL;
 use crate::series::{DEFAULT_MIN_CHANGE, Request, Selection, Series};
+use crate::verdict::Gate;
 
 const WIDTH_OF_A_FILE: usize = 100;
-const ALARMS_SHOWN: usize = 10;
 
 /// Follow metrics across commits, and find the changes that last
 #[derive(clap::Args)]
@@ -28,6 +28,7 @@ Formats: table, markdown, json, csv, html.
 Examples:
   pystats series results/ --repo cpython/
   pystats series results/ --config JIT --check
+  pystats series results/ --since 55bc312 --allow 'logging:*'
   pystats series out/ --repo ghc/ --metric 'bytes allocated' --plot allocation.svg
   pystats series monday.json tuesday.json --metric 'hit-rate[*]' --absolute")]
 pub struct Args {
@@ -43,12 +44,21 @@ pub struct Args {
     /// Follow this line of bench_runner's results: its flags, fork or machine [default: plain]
     #[arg(long, value_name = "NAME")]
     pub config: Option<String>,
-    /// Exit 1 if the newest run breaks from a stable history, for the worse
+    /// Exit with 1 if the newest run regressed, and with 2 if something in it could not be checked
     #[arg(long)]
     pub check: bool,
-    /// Leave out changes below this percentage, or this many points of a rate
-    #[arg(long, value_name = "PERCENT", default_value_t = DEFAULT_MIN_CHANGE, value_parser = threshold)]
-    pub min_change: f64,
+    /// Check every run after this commit or step, not just the newest; implies --check
+    #[arg(long, value_name = "COMMIT")]
+    pub since: Option<String>,
+    /// More of these metrics is worse; * matches any text
+    #[arg(long, value_name = "PATTERN")]
+    pub higher_is_worse: Vec<String>,
+    /// Less of these metrics is worse
+    #[arg(long, value_name = "PATTERN")]
+    pub lower_is_worse: Vec<String>,
+    /// Leave out changes below this percentage, or this many points of a rate [default: 1]
+    #[arg(long, value_name = "PERCENT", value_parser = threshold)]
+    pub min_change: Option<f64>,
     /// Divide by this step, given by number or commit [default: the first]
     #[arg(long, value_name = "STEP")]
     pub baseline: Option<String>,
@@ -64,6 +74,24 @@ pub struct Args {
     /// Also draw a line chart
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub gate: GateArgs,
+}
+
+impl Args {
+    fn selection(&self) -> Selection {
+        let given = [(&self.higher_is_worse, Direction::Higher), (&self.lower_is_worse, Direction::Lower)];
+        let each =
+            given.into_iter().flat_map(|(texts, worse)| texts.iter().map(move |text| (Pattern::new(text), worse)));
+        let directions = Directions(each.collect());
+        let gate = self.gate.gate_if(self.check || self.since.is_some()).map(|gate| Gate {
+            watched: self.metric.clone(),
+            least_worsening: self.min_change.unwrap_or(DEFAULT_MIN_CHANGE),
+            directions: directions.clone(),
+            ..gate
+        });
+        Selection { metrics: self.metric.clone(), variants: self.variant.clone(), directions, gate }
+    }
 }
 
 pub fn run(context: &mut Context, args: &Args) -> Result<Status> {
@@ -78,16 +106,13 @@ pub fn run(context: &mut Context, args: &Args) -> Result<Status> {
     let options = context.options(Detail::Spreads)?;
     let request = Request {
         inputs: &args.inputs,
-        selection: Selection {
-            metrics: args.metric.clone(),
-            variants: args.variant.clone(),
-            has_hit_rates: args.check,
-        },
+        selection: args.selection(),
         config: args.config.as_deref(),
         baseline: args.baseline.as_deref(),
         commits: args.commits.as_deref(),
         repo: args.repo.as_deref(),
-        min_change: Some(args.min_change),
+        min_change: args.min_change,
+        since: args.since.as_deref(),
     };
     let series = context.watching(&options, || Series::load(&request, &options))?;
     args.inputs.iter().chain(&args.commits).for_each(|input| context.protect(input, true));
@@ -100,6 +125,7 @@ pub fn run(context: &mut Context, args: &Args) -> Result<Status> {
             for caveat in &series.caveats {
                 context.note(printable(&format!("step {}: {}", caveat.n, caveat.caveat.message)));
             }
+            series.check.iter().for_each(|verdict| context.note(printable(&verdict.covered.message.to_string())));
             series_csv(&series)
         }
         Format::Html => page::history(&series, args.absolute),
@@ -110,33 +136,12 @@ pub fn run(context: &mut Context, args: &Args) -> Result<Status> {
         _ => rendered(&series.document(args.absolute), format),
     };
     context.emit(text, args.plot.as_deref().map(|path| (path, line_chart::render(&series.chart(args.absolute)))))?;
-    Ok(if args.check { check(&series, !args.metric.is_empty()) } else { Status::Done })
+    Ok(series.check.as_ref().map_or(Status::Done, |verdict| conclude(context, verdict)))
 }
 
 fn terminal_width(context: &Context) -> usize {
     let terminal = terminal_size::terminal_size_of(std::io::stdout()).filter(|_| context.flags.output.is_none());
     terminal.map_or(WIDTH_OF_A_FILE, |(width, _)| usize::from(width.0))
-}
-
-/// The result may have gone to a file, and a build log should say why it is red.
-fn check(series: &Series, has_picked_metrics: bool) -> Status {
-    if let Some(cause) = series.why_unchecked() {
-        console::say("warning", printable(&cause));
-    }
-    let undirected = first_few(series.undirected_metrics(), 5);
-    if has_picked_metrics && !undirected.is_empty() {
-        console::say("warning", printable(&format!("not checked, as neither more nor less is worse: {undirected}")));
-    }
-    let alarms = series.alarms(has_picked_metrics);
-    for event in alarms.iter().take(ALARMS_SHOWN) {
-        let benchmark = if event.benchmark.is_empty() { TOTAL } else { &event.benchmark };
-        let line = format!("{benchmark}: {} {} in {}", event.metric, event.change_cell(), series.range(event));
-        console::say("check failed", printable(&line));
-    }
-    if alarms.len() > ALARMS_SHOWN {
-        console::say("check failed", format!("and {} more", alarms.len() - ALARMS_SHOWN));
-    }
-    if alarms.is_empty() { Status::Done } else { Status::Regression }
 }
 
 fn series_csv(series: &Series) -> String {

@@ -17,6 +17,8 @@ pub const CONFIRMING_RUNS: usize = 3;
 const MEMORY: usize = 40;
 /// A change of this many deviations is stated from the two runs around it, as their noise hardly matters.
 const SHARP: f64 = 20.0;
+/// A value that lies this many deviations beyond all recent ones is on new ground.
+const BEYOND: f64 = 3.0;
 
 #[derive(Clone, Copy)]
 pub struct Detector {
@@ -31,9 +33,10 @@ pub struct Detector {
 #[derive(Debug, Default)]
 pub struct Findings {
     pub shifts: Vec<Shift>,
+    /// The start of each blip, with its last run and the first run that is back.
+    pub blips: Vec<(Shift, [usize; 2])>,
     /// How often the line jumped back and forth. Any such jump makes it unstable.
     pub flips: usize,
-    pub has_flipped_lately: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -61,11 +64,49 @@ impl Detector {
         let steady = excursions::without_blips(&self.smoothed(&heights), self.resolution());
 
         let mut shifts = self.shifts(&values, &heights, &steady, &flips);
-        for shift in &mut shifts {
+        let mut blips = self.blips(&values, &steady, &flips);
+        for shift in shifts.iter_mut().chain(blips.iter_mut().map(|(shift, _)| shift)) {
             (shift.previous, shift.at) = (runs[shift.previous], runs[shift.at]);
         }
-        let has_flipped_lately = flips.last().is_some_and(|flip| flip + MEMORY >= values.len());
-        Findings { shifts, flips: flips.len(), has_flipped_lately }
+        blips.iter_mut().for_each(|(_, end)| *end = end.map(|at| runs[at]));
+        Findings { shifts, blips, flips: flips.len() }
+    }
+
+    /// The run to hold the newest against, if the newest is news: the last run of the level that it left.
+    ///
+    /// A line that is unstable or short shows no levels. The newest is then news if it lies beyond all recent runs,
+    /// and is held against the nearest of them. `rose` is the way in which it moved.
+    pub fn last_before_newest(&self, line: &[Option<f64>], rose: bool) -> Option<usize> {
+        let shifts = self.examine(line).shifts;
+        if let Some(shift) = shifts.last().filter(|shift| shift.at + 1 == line.len()) {
+            return Some(shift.previous);
+        }
+        let level_began = shifts.iter().rfind(|shift| shift.confirmed).map_or(0, |shift| shift.at);
+        let (runs, values): (Vec<usize>, Vec<f64>) =
+            line.iter().enumerate().skip(level_began).filter_map(|(run, value)| Some((run, (*value)?))).unzip();
+        let heights: Vec<f64> =
+            self.heights(&values).into_iter().map(|height| if rose { height } else { -height }).collect();
+        let (newest, earlier) = heights.split_last()?;
+        let recent = earlier.len().saturating_sub(MEMORY)..earlier.len();
+        let nearest = recent.max_by(|one, other| earlier[*one].total_cmp(&earlier[*other]))?;
+        // So few differences may all be steps.
+        let noise = if earlier.len() > CONFIRMING_RUNS {
+            Noise::between_jumps(earlier, self.least_change).deviation
+        } else {
+            0.0
+        };
+        (newest - earlier[nearest] > BEYOND * noise).then_some(runs[nearest])
+    }
+
+    /// What lies between the `steady` values, unless the line goes back and forth anyway.
+    fn blips(&self, values: &[f64], steady: &[usize], flips: &[usize]) -> Vec<(Shift, [usize; 2])> {
+        let blips = steady.windows(2).filter(|around| around[1] > around[0] + 1).filter_map(|around| {
+            let (previous, at, back) = (around[0], around[0] + 1, around[1]);
+            let (before, after) = (values[previous], values[at]);
+            let is_news = self.matters(before, after) && flips.iter().all(|flip| flip.abs_diff(at) >= MEMORY);
+            is_news.then_some((Shift { previous, at, before, after, confirmed: false }, [back - 1, back]))
+        });
+        blips.collect()
     }
 
     /// The changes of level among the `steady` values, by their positions in `values`.

@@ -52,7 +52,8 @@ fn runs_around(event: &Event, all: &[Event], track: &Track) -> [Vec<usize>; 2] {
         return Default::default();
     }
     let [previous, at] = event.steps;
-    let starts = || all.iter().filter(|other| other.track == event.track).map(|other| other.steps[1]);
+    let of_track = || all.iter().filter(|other| other.track == event.track);
+    let starts = || of_track().flat_map(|other| [Some(other.steps), other.undone_in]).flatten().map(|steps| steps[1]);
     let first = starts().filter(|start| *start < at).max().unwrap_or(0);
     let end = starts().filter(|start| *start > at).min().unwrap_or(track.values.len());
     let has_counts = |step: &usize| track.values[*step].is_some();

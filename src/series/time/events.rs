@@ -78,7 +78,7 @@ impl Suite<'_> {
             latest = level.map(|level| (at, level)).or(latest);
             points.push(Point::of(step.n, &Vec::from_iter(level.map(f64::exp))));
         }
-        Line { metric: pyperf::TIME.to_owned(), variant, is_rate: false, quantity: self.lines[0].0.quantity, points }
+        Line::measured(pyperf::TIME.to_owned(), variant, self.lines[0].0.quantity, points)
     }
 
     fn event(&self, change: &Change, at: usize, track: &Track) -> Option<Event> {

@@ -25,7 +25,7 @@ impl View<'_> {
         let mut blocks = Vec::new();
         if !lasting.is_empty() {
             blocks.push(section("Lasting changes, largest first", "", self.commits(&lasting, LASTING_LINES)));
-        } else if self.series.steps.len() > SHORT {
+        } else if self.series.steps.len() > SHORT && self.series.episodes.is_empty() {
             blocks.push(section("Lasting changes", "", vec![Block::Explanation("None.")]));
         }
         if !unconfirmed.is_empty() {
@@ -171,6 +171,6 @@ impl View<'_> {
     }
 }
 
-fn benchmark(name: &str) -> Cell {
+pub(super) fn benchmark(name: &str) -> Cell {
     if name.is_empty() { Cell::text(TOTAL) } else { Cell::name(name) }
 }

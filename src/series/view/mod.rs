@@ -2,6 +2,7 @@
 
 mod changes;
 mod chart;
+mod episodes;
 mod values;
 
 use super::Series;
@@ -10,6 +11,7 @@ use crate::document::{Block, Cell, Column, Document, Notation, Row, section, tab
 
 /// Up to this many steps are too few to tell much from noise, so each step is worth a look.
 const SHORT: usize = 10;
+const FAILURES_ON_A_SCREEN: usize = 6;
 
 /// How much of a series to show.
 #[derive(Clone, Copy)]
@@ -34,7 +36,10 @@ impl Series {
 impl View<'_> {
     fn document(self) -> Document {
         let steps = self.series.steps.len();
-        let mut blocks = self.changes();
+        let failures = if self.width.is_some() { FAILURES_ON_A_SCREEN } else { usize::MAX };
+        let mut blocks = Vec::from_iter(self.series.check.as_ref().map(|check| check.section(failures)));
+        blocks.extend(self.changes());
+        blocks.extend(self.episodes());
         blocks.extend(self.unstable());
         blocks.extend(self.caveats());
         if steps <= SHORT {
