@@ -216,6 +216,12 @@ impl Judge<'_> {
             self.findings.remark(Remark::listing(opening, "."), benchmark.unwrap_or(TOTAL));
             return true;
         }
+        if check.may_be_warm_up(&change, work, self.gate.thresholds) && self.has_other_loops(names) {
+            let opening = format!("With fewer loops, warm-up alone may explain the fall of {metric} in: ");
+            let advice = format!(". Collect both with the same loops (--loops-from), or --allow '{metric}'.");
+            self.findings.cannot_judge(Remark::listing(opening, advice), Some(benchmark.unwrap_or(TOTAL)));
+            return true;
+        }
         let behind =
             if benchmark.is_none() { amounts(over, |name| self.part_in_change(metric, name)) } else { Vec::new() };
         let failure = Failure::new(benchmark, &check.rule_name(), &metric.to_string(), Cell::text(breach.problem));
