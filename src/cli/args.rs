@@ -58,6 +58,12 @@ pub struct Shared {
     /// The base side's checkout, when it differs from --cpython
     #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub base_cpython: Option<PathBuf>,
+    /// Keep only these benchmarks; * matches any text
+    #[arg(long, global = true, value_name = "PATTERN")]
+    pub benchmark: Vec<String>,
+    /// Leave these benchmarks out
+    #[arg(long, global = true, value_name = "PATTERN")]
+    pub exclude_benchmark: Vec<String>,
     /// The benchmarks are the folders N levels below the input; 0 for none [default: by the folders' names]
     #[arg(long, global = true, value_name = "N")]
     pub benchmark_depth: Option<usize>,

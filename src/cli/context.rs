@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use super::args::{Format, IoMode, Shared};
 use super::{console, output};
 use crate::api::Reader;
+use crate::compare::BenchmarkFilter;
 use crate::diagnostics::{Diagnostic, Error, Result, Topic};
 use crate::ingest::{self, Detail, Loaded, ReadOptions, Sampling};
 use crate::layout::steps::Holds;
@@ -14,6 +15,7 @@ use crate::source::{self, Io};
 
 pub struct Context<'a> {
     pub flags: &'a Shared,
+    pub benchmarks: BenchmarkFilter,
     /// Each input's real path, and whether saved JSON in it is part of the run.
     inputs: Vec<(PathBuf, bool)>,
 }
@@ -24,7 +26,11 @@ impl<'a> Context<'a> {
         let threads = flags.jobs.map_or_else(cores, usize::from).min(source::max_workers());
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
         pool.map_err(|error| Error::new(format!("cannot start {threads} workers: {error}; try a lower --jobs")))?;
-        Ok(Self { flags, inputs: Vec::new() })
+        Ok(Self {
+            flags,
+            benchmarks: BenchmarkFilter::new(&flags.benchmark, &flags.exclude_benchmark),
+            inputs: Vec::new(),
+        })
     }
 
     /// The format asked for, or else the one that the output's extension suggests, or else the first allowed.
@@ -70,11 +76,13 @@ impl<'a> Context<'a> {
         if let Some(checkout) = checkout.or(self.flags.cpython.as_deref()).or(from_environment.as_deref()) {
             reader = reader.cpython(checkout);
         }
+        let detail = if self.benchmarks.keeps_all() { detail } else { detail.max(Detail::Benchmarks) };
         Ok(ReadOptions { detail, ..reader.resolve()? })
     }
 
     pub fn load(&mut self, path: &Path, options: &ReadOptions) -> Result<Loaded> {
-        let loaded = self.watching(options, || ingest::load(path, options))?;
+        let mut loaded = self.watching(options, || ingest::load(path, options))?;
+        self.pick_benchmarks(std::slice::from_mut(&mut loaded))?;
         self.accept(&[path], &loaded);
         Ok(loaded)
     }
@@ -106,17 +114,29 @@ impl<'a> Context<'a> {
             self.accept(&[path], &loaded);
             Ok::<_, Error>(loaded)
         };
-        Ok([load(base, &base_options)?, load(head, &head_options)?])
+        let mut pair = [load(base, &base_options)?, load(head, &head_options)?];
+        self.pick_benchmarks(&mut pair)?;
+        Ok(pair)
     }
 
     /// Adds shards up.
     pub fn load_sum(&mut self, inputs: &[PathBuf], options: &ReadOptions, is_partial: bool) -> Result<Loaded> {
         let progress = (!self.flags.quiet).then_some(&*options.progress);
-        let sum = console::with_progress(progress, || {
+        let mut sum = console::with_progress(progress, || {
             ingest::load_sum(inputs, options, is_partial, |files, shard| self.accept(files, shard))
         })?;
+        self.pick_benchmarks(std::slice::from_mut(&mut sum))?;
         self.report(&sum.diagnostics);
         Ok(sum)
+    }
+
+    fn pick_benchmarks(&self, inputs: &mut [Loaded]) -> Result<()> {
+        inputs.iter_mut().try_for_each(|loaded| self.benchmarks.apply(loaded))?;
+        self.benchmarks.check()?;
+        match inputs.iter().find(|loaded| loaded.run.is_empty() && !self.benchmarks.keeps_all()) {
+            Some(empty) => Err(Error::in_file(&empty.run.name, "it has none of the chosen benchmarks")),
+            None => Ok(()),
+        }
     }
 
     pub fn watching<T>(&self, options: &ReadOptions, work: impl FnOnce() -> T) -> T {

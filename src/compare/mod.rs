@@ -4,6 +4,7 @@
 //! [`RunSummary`] of each, and reads metrics from [`Readings`], so a long history never holds its runs.
 //! A [`Matchup`] is two runs of a line-up, for the gate. A [`Comparison`] is two runs that are still at hand.
 
+mod benchmark_filter;
 mod caveats;
 mod comparison;
 pub mod contribution;
@@ -20,6 +21,7 @@ mod summary;
 mod times;
 mod workload;
 
+pub use benchmark_filter::BenchmarkFilter;
 pub use caveats::{Caveat, CaveatKind};
 pub use comparison::{Comparison, Pair};
 pub use headline::Headline;

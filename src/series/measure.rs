@@ -89,7 +89,9 @@ impl<'a> Measured<'a> {
             return Ok(());
         }
         let options = ReadOptions { sampling: Sampling { measurements: true, timings }, ..options.clone() };
-        let Loaded { run, samples, diagnostics, was_saved, .. } = ingest::load_source(source, &options)?;
+        let mut loaded = ingest::load_source(source, &options)?;
+        selection.benchmarks.apply(&mut loaded)?;
+        let Loaded { run, samples, diagnostics, was_saved, .. } = loaded;
         self.diagnostics.extend(diagnostics);
         self.is_damaged |= run.facts.damaged_files > 0 || run.facts.skipped_dumps > 0;
         self.left_out = self.left_out.saturating_add(run.facts.skipped_dumps);

@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use crate::compare::BenchmarkFilter;
 use crate::diagnostics::{Error, Result, suggestion};
 use crate::metrics::{self, Directions, HEADLINE, Metric, Pattern};
 use crate::run::Run;
@@ -12,6 +13,7 @@ use crate::verdict::Gate;
 pub struct Selection {
     pub metrics: Vec<String>,
     pub variants: Vec<String>,
+    pub benchmarks: BenchmarkFilter,
     pub directions: Directions,
     /// Asks for a verdict, and adds every hit rate to the headline metrics.
     pub gate: Option<Gate>,

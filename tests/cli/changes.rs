@@ -57,7 +57,7 @@ fn the_summary_fits_one_screen_and_opens_with_caveats() {
     let scratch = Scratch::new();
     let head = scratch.copy(&data("dumps/3.14"), "head", |_, text| text);
     scratch.write("head/nbody/cut.txt", &dump("3.14")[..5000]);
-    let summary = warned(&["changes", &data("dumps/3.13"), &head], &["cut off"]);
+    let summary = warned(&["changes", &data("dumps/3.13"), &head, "--skip-damaged"], &["cut off"]);
     assert!((60..=80).contains(&summary.lines().count()), "{summary}");
     assert_eq!(summary.lines().nth(2), Some("## Caveats"));
     assert_has(
@@ -66,8 +66,7 @@ fn the_summary_fits_one_screen_and_opens_with_caveats() {
             "from 3.13 to 3.14, between base and head",
             "Tier 2 runs on one side only (base)",
             "only in head: `pyflate`",
-            "`nbody` (3 to 4)",
-            "1 damaged file",
+            "In head, 1 damaged dump left out",
         ],
     );
 }

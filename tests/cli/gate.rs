@@ -1,5 +1,6 @@
 //! The gate.
 
+mod benchmarks;
 pub mod defaults;
 mod rules;
 pub mod unchecked;

@@ -1,5 +1,7 @@
 //! `series` over many runs: results trees, lasting changes and the alarm.
 
+mod verdicts;
+
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -117,10 +119,10 @@ fn the_alarm_is_for_the_newest_run_getting_worse() {
     ] {
         let outcome = Tree::new().with("nbody", nights).check();
         assert_eq!(outcome.status, Some(status), "{nights:?}");
-        let failure = format!("pystats: check failed: nbody: instructions +5.0% in {}..{}\n", commit(4), commit(5));
-        assert_eq!(outcome.stderr, if status == 1 { &failure } else { "" });
+        let failure = format!("check failed: In {}..{}, nbody: instructions went from", commit(4), commit(5));
+        assert_eq!(outcome.stderr.contains(&failure), status == 1, "{}", outcome.stderr);
     }
-    assert_has(&Tree::new().with("nbody", &[100, 100, 200]).check().stderr, &["nothing was checked"]);
+    assert_eq!(Tree::new().with("nbody", &[100, 200]).check().status, Some(1));
 }
 
 #[test]
@@ -133,14 +135,14 @@ fn a_hit_rate_sounds_the_alarm_when_slow_executions_grow() {
         tree.add(5, [MAIN, ""], "nbody", &[("FOR_ITER_LIST", hits), ("FOR_ITER", generic)]);
         let outcome = tree.check();
         assert_eq!(outcome.status, Some(status), "{}", outcome.stderr);
-        assert_eq!(outcome.stderr.contains("nbody: hit-rate[FOR_ITER] -40.0 pt"), status == 1);
+        assert_eq!(outcome.stderr.contains("nbody: the hit rate of FOR_ITER fell from 90.0% to 50.0%"), status == 1);
     }
 }
 
 #[test]
-fn a_rare_family_and_an_unstable_benchmark_sound_no_alarm() {
+fn a_rare_family_sounds_no_alarm_and_one_in_an_unstable_benchmark_does() {
     let flaky = [&FLAKY[..], &[800]].concat();
-    for (nights, status) in [(&[800; 13][..], 1), (&[80_000; 13], 0), (&flaky, 0)] {
+    for (nights, status) in [(&[800; 13][..], 1), (&[80_000; 13], 0), (&flaky, 1)] {
         let tree = Tree::new();
         for (night, loads) in nights.iter().enumerate() {
             let generic = if night == 12 { 50 } else { 10 };

@@ -17,8 +17,9 @@ use crate::render::data::{self, Field};
 #[command(after_help = "\
 Formats: table, markdown, csv, json, value.
 
-Metrics: instructions, uops, specialized-share, allocations, freelist-share, calls, inlined-share,
-hit-rate[FAMILY], or any key of a dump with opcodes and failure kinds by name. * matches any text.
+Metrics: instructions, uops, specialized-share, allocations, freelist-share, calls, inlined-share, gc-visits,
+hit-rate[FAMILY], general-share[FAMILY], or any key of a dump with opcodes and failure kinds by name.
+* matches any text.
 Combine metrics and numbers with + - * / and brackets, with a space on each side of an operator.
 
 Examples:

@@ -79,7 +79,7 @@ pub struct Args {
 }
 
 impl Args {
-    fn selection(&self) -> Selection {
+    fn selection(&self, context: &Context) -> Selection {
         let given = [(&self.higher_is_worse, Direction::Higher), (&self.lower_is_worse, Direction::Lower)];
         let each =
             given.into_iter().flat_map(|(texts, worse)| texts.iter().map(move |text| (Pattern::new(text), worse)));
@@ -90,7 +90,13 @@ impl Args {
             directions: directions.clone(),
             ..gate
         });
-        Selection { metrics: self.metric.clone(), variants: self.variant.clone(), directions, gate }
+        Selection {
+            metrics: self.metric.clone(),
+            variants: self.variant.clone(),
+            benchmarks: context.benchmarks.clone(),
+            directions,
+            gate,
+        }
     }
 }
 
@@ -106,7 +112,7 @@ pub fn run(context: &mut Context, args: &Args) -> Result<Status> {
     let options = context.options(Detail::Spreads)?;
     let request = Request {
         inputs: &args.inputs,
-        selection: args.selection(),
+        selection: args.selection(context),
         config: args.config.as_deref(),
         baseline: args.baseline.as_deref(),
         commits: args.commits.as_deref(),

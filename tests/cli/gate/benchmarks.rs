@@ -23,7 +23,8 @@ fn picking_benchmarks_is_like_having_only_those() {
     for command in commands {
         let output = |input: &str, options: &[&str]| {
             let args: Vec<&str> = command.iter().map(|arg| if *arg == "INPUT" { input } else { arg }).collect();
-            let mut lines: Vec<String> = clean(&[&args, options].concat()).replace(input, "").lines().map(str::to_owned).collect();
+            let mut lines: Vec<String> =
+                clean(&[&args, options].concat()).replace(input, "").lines().map(str::to_owned).collect();
             // Ties keep the order in which keys were first seen, which the other benchmarks have a part in.
             lines.sort();
             lines
@@ -60,7 +61,9 @@ fn equal_weights_keep_one_large_benchmark_from_leading() {
     let families = |options: &[&str]| {
         let found = json(&[&["opportunities", &run], options].concat());
         let rows = found["opportunities"].as_array().unwrap().iter();
-        let row = |row: &serde_json::Value| format!("{} {:.3}", row["family"], row["share_of_instructions"].as_f64().unwrap());
+        let row = |row: &serde_json::Value| {
+            format!("{} {:.3}", row["family"], row["share_of_instructions"].as_f64().unwrap())
+        };
         rows.map(row).collect::<Vec<_>>().join(", ").replace('"', "")
     };
     assert_eq!(families(&[]), "BINARY_OP 0.050, LOAD_ATTR 0.010, COMPARE_OP 0.000");

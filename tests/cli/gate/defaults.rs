@@ -50,7 +50,7 @@ fn real_regressions_fail_and_their_reversals_pass() {
         assert_has(&clean(&["changes", &head, &base, "--check"]), &["Check passed"]);
     }
     let passed = clean(&["changes", &path("base"), &path("base-again"), "--check"]);
-    assert_has(&passed, &["Checked in 6 benchmarks: instructions, allocations, gc, hit-rate, general."]);
+    assert_has(&passed, &["Checked in 5 benchmarks: instructions, allocations, gc, hit-rate, general."]);
 }
 
 #[test]

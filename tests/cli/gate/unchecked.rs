@@ -62,8 +62,10 @@ fn counts_are_not_judged_across_other_loops_or_a_calibration_process() {
     for [base, head] in [[&fewer, &more], [&more, &fewer]] {
         unjudged(&["changes", base, head, "--check"], &["deltablue", "--loops-from"]);
         unjudged(&["changes", base, head, "--allow", "*", "--fail-on", "calls > +500%"], &["cannot be trusted"]);
-        assert_has(&clean(&["changes", base, head, "--allow", "instructions,allocations,gc"]), &["Check passed"]);
     }
+    let rates_alone = ["--allow", "instructions,allocations,gc"];
+    assert_has(&clean(&[&["changes", &fewer, &more], &rates_alone[..]].concat()), &["Check passed"]);
+    unjudged(&[&["changes", &more, &fewer], &rates_alone[..]].concat(), &["warm-up", "hit-rate[UNPACK_SEQUENCE]"]);
     let [worker, calibration] = [1000, 1600].map(|other| attribute_loads(0, 0, 0, other));
     let [base, head] = sides(&scratch, &[("one", &[&worker, &worker, &calibration], &[&worker, &worker, &worker])]);
     unjudged(&["changes", &base, &head, "--check"], &["calibration", "one (base only)"]);
@@ -71,11 +73,18 @@ fn counts_are_not_judged_across_other_loops_or_a_calibration_process() {
 
 #[test]
 fn start_up_on_one_side_is_a_caveat_and_no_collapse() {
-    let (hook, everything) = (data("dumps/3.15-hook"), data("dumps/3.15-free-threaded"));
-    assert_has(&caveat(&json(&["changes", &hook, &everything]), "counting"), &["Start-up", "(head)"]);
-    unjudged(&["changes", &everything, &hook, "--allow", "missing"], &["Start-up", "(base)", "--allow counting"]);
-    assert_eq!(run(&["changes", &hook, &everything, "--allow", "missing,counting"]).status, Some(1));
-    assert_eq!(caveat(&json(&["changes", &data("dumps/3.13"), &data("dumps/3.14")]), "counting"), "");
+    // Start-up is counted in the last two. They differ in tier 2, which is another caveat.
+    let [hook, whole, also_whole] = ["3.15-hook", "3.15-jit", "3.14"].map(|set| data(&format!("dumps/{set}/nbody")));
+    assert_has(&caveat(&json(&["changes", &hook, &whole]), "counting"), &["Start-up", "(head)"]);
+    assert_eq!(caveat(&json(&["changes", &also_whole, &whole]), "counting"), "");
+
+    let scratch = Scratch::new();
+    let start_up = [("LOAD_BUILD_CLASS", 450), ("LOAD_NAME", 100_000)];
+    let [without, with] =
+        [0, 2].map(|keys| scratch.write(&format!("{keys}.json"), saved(&start_up[..keys]).to_string()));
+    unjudged(&["changes", &with, &without, "--check"], &["Start-up", "(base)", "--allow counting"]);
+    unjudged(&["changes", &without, &with, "--check"], &["Start-up", "(head)"]);
+    assert_eq!(run(&["changes", &without, &with, "--allow", "counting"]).status, Some(1));
 }
 
 #[test]

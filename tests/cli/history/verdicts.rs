@@ -30,7 +30,8 @@ fn work(nights: &[u64], edit: impl Fn(usize, &mut Value)) -> Tree {
 #[test]
 fn an_unstable_metric_mutes_no_other_and_not_its_own_new_ground() {
     let nights = [60, 102, 100, 100, 100, 100, 112, 112, 100, 100, 100, 100, 117, 115, 115, 115];
-    let tripled = work(&nights, |night, run| run["Object allocations"] = json!(if night == 15 { 3e7 } else { 1e7 } as u64));
+    let tripled =
+        work(&nights, |night, run| run["Object allocations"] = json!(if night == 15 { 3e7 } else { 1e7 } as u64));
     assert_eq!(of_failures(&json(&["series", &tripled.root(), "--check"]), "rule"), ["allocations".to_owned()].into());
     for (newest, status) in [(1000, 0), (1300, 1)] {
         let nights = [&super::FLAKY[..], &[800, newest]].concat();
@@ -58,7 +59,7 @@ fn a_missing_benchmark_is_news_once_and_is_checked_when_it_is_back() {
 fn a_newest_run_that_cannot_be_checked_does_not_pass() {
     let newest = |edit: fn(&mut Value)| {
         work(&[100; 5], |night, run| {
-            run["_pystats"] = json!({"version": 2, "benchmark_loops": {"nbody": 4}});
+            run["_pystats"] = json!({"format_version": 2, "python": "3.13", "built_in_tables": true, "benchmark_loops": {"nbody": 4}});
             if night == 4 {
                 edit(run);
             }
@@ -100,7 +101,10 @@ fn gc_work_and_code_size_are_costs_and_any_metric_can_be_given_a_worse_side() {
         }
     });
     let status = |flags: &[&str]| run(&[&["series", &tree.root(), "--check"], flags].concat()).status.unwrap();
-    assert_eq!([status(&[]), status(&["--metric", "GC[0] object visits"]), status(&["--metric", "JIT code size"])], [1; 3]);
+    assert_eq!(
+        [status(&[]), status(&["--metric", "GC[0] object visits"]), status(&["--metric", "JIT code size"])],
+        [1; 3]
+    );
     unjudged(&["series", &tree.root(), "--check", "--metric", "Frames pushed"], &["--higher-is-worse"]);
     assert_eq!(status(&["--metric", "Frames pushed", "--higher-is-worse", "Frames*"]), 1);
     assert_eq!(status(&["--metric", "Frames pushed", "--lower-is-worse", "Frames*"]), 0);
@@ -122,8 +126,9 @@ fn a_regression_that_was_soon_fixed_is_an_episode() {
 
 #[test]
 fn changes_rank_by_what_is_at_stake() {
-    let [before, after] = [(100, 40), (121, 120)]
-        .map(|(millions, generic)| [("POP_TOP", millions * 1_000_000), ("STORE_SUBSCR", generic), ("STORE_SUBSCR_DICT", 140)]);
+    let [before, after] = [(100, 40), (121, 120)].map(|(millions, generic)| {
+        [("POP_TOP", millions * 1_000_000), ("STORE_SUBSCR", generic), ("STORE_SUBSCR_DICT", 140)]
+    });
     let tree = totals(&[&before, &before, &before, &after, &after, &after], |_, _| ());
     let series = tree.json(&["--metric", "hit-rate[STORE_SUBSCR]"]);
     for list in ["events", "largest_steps"] {
@@ -147,7 +152,8 @@ fn since_checks_every_run_after_a_commit() {
 fn a_tier_2_line_without_uops_gets_a_caveat() {
     let tree = Tree::new().with("nbody", &[100]);
     tree.add(0, [MAIN, "-NOGIL,PYTHON_UOPS"], "nbody", &[]);
-    let has_caveat = |flags: &[&str]| each(&tree.json(flags)["caveats"], "message").concat().contains("Tier 2 never ran");
+    let has_caveat =
+        |flags: &[&str]| each(&tree.json(flags)["caveats"], "message").concat().contains("Tier 2 never ran");
     assert_eq!((has_caveat(&["--config", "NOGIL,PYTHON_UOPS"]), has_caveat(&[])), (true, false));
 }
 
@@ -190,7 +196,8 @@ fn verdict(args: &[&str]) -> Value {
 }
 
 fn both_verdicts(base: &str, head: &str, options: &[&str]) -> [Value; 2] {
-    [&["changes", base, head][..], &["series", base, base, base, base, head]].map(|args| verdict(&[args, options].concat()))
+    [&["changes", base, head][..], &["series", base, base, base, base, head]]
+        .map(|args| verdict(&[args, options].concat()))
 }
 
 #[test]

@@ -94,6 +94,7 @@ impl CollectOptions {
             return Err(Error::new("--pyperformance-package needs --pyperformance or --manifest"));
         }
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let picked = context.benchmarks.clone();
         Ok(Plan {
             interpreter: interpreter.to_owned(),
             programs: collect::programs(&self.scripts, &self.arguments, self.name.as_deref(), observer)?,
@@ -113,7 +114,7 @@ impl CollectOptions {
             },
             keep_dumps: self.keep_dumps.clone(),
             functions: if self.functions { Watch::Always } else { Watch::Never },
-            wanted: None,
+            wanted: Some(std::sync::Arc::new(move |name| picked.keeps(&[name]))),
         })
     }
 }
