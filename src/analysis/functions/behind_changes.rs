@@ -56,7 +56,7 @@ pub fn name_functions(failure: &mut Failure, comparison: &Comparison) {
     let count = Count::behind(&metric, &runs);
     let is_meant = |pair: &Pair| failure.benchmark.as_ref().is_none_or(|name| name == pair.name);
     let pairs: Vec<Pair> = comparison.pairs().iter().copied().filter(is_meant).collect();
-    let named = if failure.is_change {
+    let named = if failure.changed.is_some() {
         failure.functions = Difference::top(&pairs, count, NAMED);
         // Fewer executions outside the hits cannot be what made a rate worse.
         failure.functions.retain(|row| row.effect > 0 || !metric.is_rate());
