@@ -76,13 +76,12 @@ impl<'a> Context<'a> {
         if let Some(checkout) = checkout.or(self.flags.cpython.as_deref()).or(from_environment.as_deref()) {
             reader = reader.cpython(checkout);
         }
-        let detail = if self.benchmarks.keeps_all() { detail } else { detail.max(Detail::Benchmarks) };
         Ok(ReadOptions { detail, ..reader.resolve()? })
     }
 
     pub fn load(&mut self, path: &Path, options: &ReadOptions) -> Result<Loaded> {
-        let mut loaded = self.watching(options, || ingest::load(path, options))?;
-        self.pick_benchmarks(std::slice::from_mut(&mut loaded))?;
+        let mut loaded = self.read(path, options)?;
+        self.pick_benchmarks(std::slice::from_mut(&mut loaded), options.detail)?;
         self.accept(&[path], &loaded);
         Ok(loaded)
     }
@@ -108,14 +107,14 @@ impl<'a> Context<'a> {
         };
         let mut load = |path: &Path, options: &ReadOptions| {
             let options = &ReadOptions { sampling, ..options.clone() };
-            let mut loaded = self.watching(options, || ingest::load(path, options))?;
+            let mut loaded = self.read(path, options)?;
             // bench_runner merges a comparison's stderr into its report, which says these itself.
             loaded.diagnostics.retain(|diagnostic| !diagnostic.is_about(Topic::Omission));
             self.accept(&[path], &loaded);
             Ok::<_, Error>(loaded)
         };
         let mut pair = [load(base, &base_options)?, load(head, &head_options)?];
-        self.pick_benchmarks(&mut pair)?;
+        self.pick_benchmarks(&mut pair, detail)?;
         Ok(pair)
     }
 
@@ -125,15 +124,30 @@ impl<'a> Context<'a> {
         let mut sum = console::with_progress(progress, || {
             ingest::load_sum(inputs, options, is_partial, |files, shard| self.accept(files, shard))
         })?;
-        self.pick_benchmarks(std::slice::from_mut(&mut sum))?;
+        self.pick_benchmarks(std::slice::from_mut(&mut sum), options.detail)?;
         self.report(&sum.diagnostics);
         Ok(sum)
     }
 
-    fn pick_benchmarks(&self, inputs: &mut [Loaded]) -> Result<()> {
-        inputs.iter_mut().try_for_each(|loaded| self.benchmarks.apply(loaded))?;
+    /// Benchmarks can be picked only if they are kept apart, whatever detail the command needs.
+    fn read(&self, path: &Path, options: &ReadOptions) -> Result<Loaded> {
+        let detail = if self.benchmarks.keeps_all() { options.detail } else { options.detail.max(Detail::Benchmarks) };
+        self.watching(options, || ingest::load(path, &ReadOptions { detail, ..options.clone() }))
+    }
+
+    fn pick_benchmarks(&self, inputs: &mut [Loaded], detail: Detail) -> Result<()> {
+        if self.benchmarks.keeps_all() {
+            return Ok(());
+        }
+        for loaded in &mut *inputs {
+            self.benchmarks.apply(loaded)?;
+            if detail < Detail::Benchmarks {
+                loaded.run.facts = loaded.run.facts_of_total();
+                loaded.run.benchmarks.clear();
+            }
+        }
         self.benchmarks.check()?;
-        match inputs.iter().find(|loaded| loaded.run.is_empty() && !self.benchmarks.keeps_all()) {
+        match inputs.iter().find(|loaded| loaded.run.is_empty()) {
             Some(empty) => Err(Error::in_file(&empty.run.name, "it has none of the chosen benchmarks")),
             None => Ok(()),
         }

@@ -8,8 +8,8 @@ use serde::Serialize;
 use crate::compare::contribution::Contribution;
 use crate::diagnostics::{counted, first_few};
 use crate::document::{Block, Cell, section};
-use crate::run::functions::rows::ChangedFunction;
 use crate::metrics::Metric;
+use crate::run::functions::rows::ChangedFunction;
 
 const BENCHMARKS_NAMED: usize = 8;
 

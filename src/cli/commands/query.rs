@@ -64,7 +64,13 @@ pub fn run(context: &mut Context, args: &Args) -> Result<()> {
         }
         Format::Value => match &answers[..] {
             [only] if only.value == Value::Undefined => {
-                let cause = if only.metric.is_rate() { "what it is a share of is zero" } else { "it divides by zero" };
+                let cause = match &only.metric {
+                    metric if !metric.operands().iter().all(|one| one.is_counted_in(&run)) => {
+                        "this run has no GC counters"
+                    }
+                    metric if metric.is_rate() => "what it is a share of is zero",
+                    _ => "it divides by zero",
+                };
                 return Err(Error::in_file(&run.name, format!("{} has no value: {cause}", only.metric)));
             }
             _ => answers.iter().map(|answer| format!("{}\n", answer.value)).collect(),

@@ -54,9 +54,11 @@ fn a_pattern_that_picks_nothing_is_refused() {
 #[test]
 fn equal_weights_keep_one_large_benchmark_from_leading() {
     let scratch = Scratch::new();
-    let large = attribute_loads(0, 0, 10_000, 890_000);
-    let small = executed(122, 50_000) + &attribute_loads(0, 0, 0, 50_000);
-    let tiny = executed(107, 500) + &attribute_loads(0, 0, 0, 0);
+    let generic =
+        |opcode, count| executed(opcode, count) + &format!("opcode[{opcode}].specialization.deferred : {count}\n");
+    let large = generic(92, 10_000) + &attribute_loads(0, 0, 0, 890_000);
+    let small = generic(122, 50_000) + &attribute_loads(0, 0, 0, 50_000);
+    let tiny = generic(107, 500) + &attribute_loads(0, 0, 0, 0);
     let [run, _] = sides(&scratch, &[("large", &[&large], &[]), ("small", &[&small], &[]), ("tiny", &[&tiny], &[])]);
     let families = |options: &[&str]| {
         let found = json(&[&["opportunities", &run], options].concat());
@@ -66,8 +68,8 @@ fn equal_weights_keep_one_large_benchmark_from_leading() {
         };
         rows.map(row).collect::<Vec<_>>().join(", ").replace('"', "")
     };
-    assert_eq!(families(&[]), "BINARY_OP 0.050, LOAD_ATTR 0.010, COMPARE_OP 0.000");
+    assert_eq!(families(&[]), "BINARY_OP 0.050, UNPACK_SEQUENCE 0.010, COMPARE_OP 0.000");
     // Each share is now the mean of the benchmarks' own.
-    assert_eq!(families(&["--equal-weights"]), "COMPARE_OP 0.333, BINARY_OP 0.167, LOAD_ATTR 0.004");
+    assert_eq!(families(&["--equal-weights"]), "COMPARE_OP 0.333, BINARY_OP 0.167, UNPACK_SEQUENCE 0.004");
     refused(&["opportunities", &format!("{run}/tiny"), "--equal-weights"], &["split into benchmarks"]);
 }

@@ -66,6 +66,7 @@ fn counts_are_not_judged_across_other_loops_or_a_calibration_process() {
     let rates_alone = ["--allow", "instructions,allocations,gc"];
     assert_has(&clean(&[&["changes", &fewer, &more], &rates_alone[..]].concat()), &["Check passed"]);
     unjudged(&[&["changes", &more, &fewer], &rates_alone[..]].concat(), &["warm-up", "hit-rate[UNPACK_SEQUENCE]"]);
+    let scratch = Scratch::new();
     let [worker, calibration] = [1000, 1600].map(|other| attribute_loads(0, 0, 0, other));
     let [base, head] = sides(&scratch, &[("one", &[&worker, &worker, &calibration], &[&worker, &worker, &worker])]);
     unjudged(&["changes", &base, &head, "--check"], &["calibration", "one (base only)"]);
@@ -73,8 +74,8 @@ fn counts_are_not_judged_across_other_loops_or_a_calibration_process() {
 
 #[test]
 fn start_up_on_one_side_is_a_caveat_and_no_collapse() {
-    // Start-up is counted in the last two. They differ in tier 2, which is another caveat.
-    let [hook, whole, also_whole] = ["3.15-hook", "3.15-jit", "3.14"].map(|set| data(&format!("dumps/{set}/nbody")));
+    // Start-up is counted in the last two.
+    let [hook, whole, also_whole] = ["3.15-hook", "3.15-jit", "3.11"].map(|set| data(&format!("dumps/{set}/nbody")));
     assert_has(&caveat(&json(&["changes", &hook, &whole]), "counting"), &["Start-up", "(head)"]);
     assert_eq!(caveat(&json(&["changes", &also_whole, &whole]), "counting"), "");
 

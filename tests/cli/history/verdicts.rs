@@ -14,7 +14,7 @@ use crate::support::*;
 fn totals(nights: &[&[(&str, u64)]], edit: impl Fn(usize, &mut Value)) -> Tree {
     let tree = Tree::new();
     for (night, counts) in nights.iter().enumerate() {
-        let mut run = saved(counts);
+        let mut run = saved(&[counts, &[("Object allocations", 1), ("Calls to PyEval_EvalDefault", 1)][..]].concat());
         run["metadata"] = json!({"commit_id": commit(night), "commit_date": day(night), "benchmark_hash": "aaaaaa"});
         edit(night, &mut run);
         tree.write(night, &day(night), [MAIN, ""], "", run.to_string());

@@ -55,6 +55,11 @@ pub fn run(context: &mut Context, args: &Args) -> Result<()> {
     let Collected { loaded, dumps } = collected?;
     context.report(&loaded.diagnostics);
     let run = &loaded.run;
+    match context.benchmarks.check() {
+        Err(error) if run.is_empty() && run.facts.failures.is_empty() => return Err(error),
+        // What was collected is worth keeping.
+        unmatched => unmatched.unwrap_or_else(|error| context.note(error)),
+    }
     let saved = context.emit(saved::to_json(run), None);
     // Whichever of the two fails, the other is not lost.
     let kept = dumps.keep();
