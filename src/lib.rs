@@ -39,6 +39,7 @@ mod origin;
 mod page;
 mod render;
 mod report;
+mod revisions;
 mod run;
 mod saved;
 mod scan;

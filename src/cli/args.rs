@@ -99,6 +99,8 @@ pub enum IoMode {
 #[derive(Subcommand)]
 pub enum Command {
     Collect(commands::collect::Args),
+    Ab(commands::ab::Args),
+    Bisect(commands::bisect::Args),
     Merge(commands::merge::Args),
     Suite(commands::suite::Args),
     Query(commands::query::Args),

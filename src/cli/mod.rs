@@ -1,6 +1,7 @@
 //! The `pystats` command.
 
 mod args;
+mod building;
 mod commands;
 mod console;
 mod context;
@@ -52,6 +53,8 @@ fn run(cli: &Cli) -> Result<Status> {
     match &cli.command {
         None => commands::report::run(context, report)?,
         Some(Command::Collect(args)) => commands::collect::run(context, args)?,
+        Some(Command::Ab(args)) => return commands::ab::run(context, args),
+        Some(Command::Bisect(args)) => commands::bisect::run(context, args)?,
         Some(Command::Merge(args)) => commands::merge::run(context, args)?,
         Some(Command::Suite(args)) => commands::suite::run(context, args)?,
         Some(Command::Query(args)) => commands::query::run(context, args)?,

@@ -19,6 +19,7 @@ mod metrics;
 mod output;
 mod page;
 mod report;
+mod revisions;
 mod saved;
 mod series;
 mod series_forms;

@@ -1,5 +1,7 @@
 //! Each command: its arguments, and the way from its inputs to its output.
 
+pub mod ab;
+pub mod bisect;
 pub mod changes;
 pub mod collect;
 pub mod explain;
