@@ -24,7 +24,7 @@ pub struct Measured<'a> {
     pub repeats: Repeats,
     pub runs: Vec<KeptRun<'a>>,
     pub timings: Timings<'a>,
-    /// One for each run, and one for all the measurement files. None if the step recorded nothing.
+    /// One for each run, and one for all the measurement files but timings.
     pub matches: Vec<Matches>,
     pub diagnostics: Vec<Diagnostic>,
     /// The metrics that may be misspelt, as this step lacks them, and a note for each.
@@ -76,6 +76,7 @@ pub fn measure<'a>(place: &'a Place, selection: &Selection, options: &ReadOption
 }
 
 impl<'a> Measured<'a> {
+    /// Whether it has no counts, and no measurements but timings.
     pub fn is_gap(&self) -> bool {
         self.matches.is_empty()
     }

@@ -69,14 +69,14 @@ pub fn history<'a>(found: &'a Steps, request: &Request, options: &ReadOptions) -
     diagnostics.extend(measured.iter_mut().flat_map(|step| std::mem::take(&mut step.diagnostics)));
     let timed = time::add_repeats(&mut measured, selection);
 
-    let Some(first_measured) = measured.iter().position(|step| !step.is_gap()) else {
+    // Counts are divided by the first that there are, however many nights were only timed before that.
+    let first_timed = || measured.iter().position(|step| step.timings.matches.is_some());
+    let Some(first) = measured.iter().position(|step| !step.is_gap()).or_else(first_timed) else {
         let error = Error::in_file(first_input, NOTHING_FOUND);
         return Err(if measured.iter().any(|step| step.is_damaged) { error.damaged(diagnostics) } else { error });
     };
-    selection.check_metrics(&measured.iter().flat_map(|step| &step.matches).collect::<Vec<_>>())?;
-    // Counts are divided by the first that there are, however many nights were only timed before that.
-    let first_counted = (0..steps.len()).find(|&at| !measured[at].is_gap() && !steps[at].has_only_timings);
-    let first = first_counted.unwrap_or(first_measured);
+    let matches = measured.iter().flat_map(|step| step.matches.iter().chain(&step.timings.matches));
+    selection.check_metrics(&Vec::from_iter(matches))?;
     let baseline = request.baseline.map_or(Ok(first), |wanted| steps::find_step("--baseline", wanted, &steps))?;
     if let Some(repo) = request.repo {
         let subjects = git::subjects(repo, &steps.iter().map(|step| step.commit.as_deref()).collect::<Vec<_>>())?;

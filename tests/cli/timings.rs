@@ -138,7 +138,7 @@ fn a_change_in_counts_says_what_the_time_did_and_one_in_time_whether_counts_move
 #[test]
 fn timings_are_not_read_unless_they_are_needed() {
     let tree = Tree::with_changes(12);
-    tree.write(0, "", "fast", "", "{\"benchmarks\": [{\"runs\": [".to_owned());
+    tree.write(11, "", "fast", "", "{\"benchmarks\": [{\"runs\": [".to_owned());
     refused(&["series", &tree.0.path("")], &["cut off"]);
     assert_about(&event(&tree.json(&["--metric", "instructions"]), "instructions", "scimark")["time_change"], 0.3);
 }
@@ -255,4 +255,15 @@ fn changes_shows_the_time_beside_the_counts() {
     let args = ["changes", &tree.folder(0), &tree.folder(6)];
     assert_eq!(json(&args)["time_change"], Value::Null);
     assert_has(&clean(&args), &["their times do not compare"]);
+}
+
+#[test]
+fn slow_nights_are_no_part_of_what_the_time_did() {
+    let tree = Tree::with_changes(10);
+    for night in [5, 6] {
+        tree.time(night, ["", "fast"], |_| 3.0);
+    }
+    for series in [tree.json(&[]), tree.json(&["--metric", "instructions"])] {
+        assert_about(&event(&series, "instructions", "scimark")["time_change"], 0.3);
+    }
 }

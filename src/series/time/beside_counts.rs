@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
+use super::slow_nights::{self, Row, Time};
 use crate::compare::{Timed, Times};
 use crate::diagnostics::{Diagnostic, Result};
 use crate::ingest::{self, ReadOptions, Sampling};
@@ -15,6 +16,8 @@ use crate::series::{Event, Step, Track};
 
 /// How many runs on each side of a change show what the time was.
 const RUNS_A_SIDE: usize = 3;
+/// Enough to find those beyond two slow nights, and to tell that they were slow.
+const RUNS_READ: usize = RUNS_A_SIDE + 2;
 /// Counts are flat if none of the work that they show changed by this share.
 const FLAT: f64 = 0.01;
 
@@ -27,13 +30,19 @@ pub fn add_time_changes(
     measured: &mut [Measured],
     options: &ReadOptions,
 ) -> Result<Vec<Diagnostic>> {
-    let sides: Vec<_> = events.iter().map(|event| runs_around(event, events, &tracks[event.track])).collect();
-    let needed: BTreeSet<usize> = sides.iter().flatten().flatten().copied().collect();
+    let is_counted = |at: &usize| !counted.steps[*at].has_only_timings;
+    let mut needed = BTreeSet::new();
+    for Event { steps: [previous, at], .. } in events.iter().filter(|event| tracks[event.track].origin.is_some()) {
+        needed.extend((0..=*previous).rev().filter(is_counted).take(RUNS_READ));
+        needed.extend((*at..measured.len()).filter(is_counted).take(RUNS_READ));
+    }
     let options = &ReadOptions { sampling: Sampling { measurements: true, timings: true }, ..options.clone() };
     let steps = measured.par_iter_mut().enumerate().filter(|(at, _)| needed.contains(at));
     let said: Vec<Result<_>> = steps.map(|(_, step)| read_unread(step, options)).collect();
     let said = said.into_iter().collect::<Result<Vec<_>>>()?.concat();
 
+    let usable = without_slow_nights(needed, measured);
+    let sides: Vec<_> = events.iter().map(|event| runs_around(event, events, &usable)).collect();
     for (event, sides) in events.iter_mut().zip(sides) {
         let Some(origin) = &tracks[event.track].origin else { continue };
         let [before, after] = sides.map(|runs| Vec::from_iter(runs.iter().map(|&at| &measured[at].timings.means)));
@@ -46,21 +55,28 @@ pub fn add_time_changes(
     Ok(said)
 }
 
-/// The steps with counts before a change and from it on, nearest first, up to the neighbouring changes.
-fn runs_around(event: &Event, all: &[Event], track: &Track) -> [Vec<usize>; 2] {
-    if track.origin.is_none() {
-        return Default::default();
+fn without_slow_nights(mut steps: BTreeSet<usize>, measured: &[Measured]) -> BTreeSet<usize> {
+    let mut rows = IndexMap::<&Timed, Row>::new();
+    for &at in &steps {
+        for (timed, mean) in &measured[at].timings.means.0 {
+            rows.entry(timed).or_insert_with(|| vec![None; measured.len()])[at] =
+                Some(Time { height: mean.ln(), error: 0.0 });
+        }
     }
+    let slow_nights = slow_nights::find(&Vec::from_iter(rows.into_values()));
+    steps.retain(|at| slow_nights.iter().all(|slow| !slow.runs.contains(at)));
+    steps
+}
+
+/// The `usable` steps before a change and from it on, nearest first, up to the neighbouring changes of its metric.
+fn runs_around(event: &Event, all: &[Event], usable: &BTreeSet<usize>) -> [Vec<usize>; 2] {
     let [previous, at] = event.steps;
     let of_track = || all.iter().filter(|other| other.track == event.track);
     let starts = || of_track().flat_map(|other| [Some(other.steps), other.undone_in]).flatten().map(|steps| steps[1]);
     let first = starts().filter(|start| *start < at).max().unwrap_or(0);
-    let end = starts().filter(|start| *start > at).min().unwrap_or(track.values.len());
-    let has_counts = |step: &usize| track.values[*step].is_some();
-    [
-        (first..=previous).rev().filter(has_counts).take(RUNS_A_SIDE).collect(),
-        (at..end).filter(has_counts).take(RUNS_A_SIDE).collect(),
-    ]
+    let end = starts().filter(|start| *start > at).min().unwrap_or(usize::MAX);
+    let before = usable.range(..=previous).rev().take_while(|step| **step >= first);
+    [before.take(RUNS_A_SIDE).copied().collect(), usable.range(at..end).take(RUNS_A_SIDE).copied().collect()]
 }
 
 /// Returns what there is to say of the timing files.

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 
 use super::measure::{Measured, below};
 use super::repeats::{self, Name, Repeats, Values};
-use super::selection::Selection;
+use super::selection::{Matches, Selection};
 use crate::compare::{Timed, Times};
 use crate::ingest::MeasurementFile;
 use crate::layout::steps::Source;
@@ -26,6 +26,8 @@ pub struct Timings<'a> {
     pub files: Vec<(&'a str, MeasurementFile)>,
     /// Those that no chosen metric needed. They are read if there is a change to explain.
     pub unread: Vec<&'a Source>,
+    /// `None` if nothing was timed.
+    pub matches: Option<Matches>,
     means: Times,
 }
 
@@ -85,7 +87,7 @@ pub fn add_repeats(measured: &mut [Measured], selection: &Selection) -> TimedLin
         if !all.is_empty() {
             let (chosen, matches) = repeats::choose(all, &selection.metrics);
             step.repeats.extend(chosen);
-            step.matches.push(matches);
+            step.timings.matches = Some(matches);
         }
     }
     lines
