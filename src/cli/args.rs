@@ -87,6 +87,7 @@ pub enum Format {
     Csv,
     Table,
     Value,
+    Folded,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -107,6 +108,7 @@ pub enum Command {
     Changes(commands::changes::Args),
     Opportunities(commands::opportunities::Args),
     Explain(commands::explain::Args),
+    Where(commands::functions::Args),
     Series(commands::series::Args),
     /// Print a completion script for a shell
     #[command(

@@ -61,6 +61,7 @@ fn run(cli: &Cli) -> Result<Status> {
         Some(Command::Changes(args)) => return commands::changes::run(context, args),
         Some(Command::Opportunities(args)) => commands::opportunities::run(context, args)?,
         Some(Command::Explain(args)) => commands::explain::run(context, args)?,
+        Some(Command::Where(args)) => commands::functions::run(context, args)?,
         Some(Command::Series(args)) => return commands::series::run(context, args),
         Some(Command::Completions { shell }) => context.emit(manual::completions(*shell), None)?,
         Some(Command::Man) => context.emit(manual::man_page().map_err(Error::new)?, None)?,

@@ -10,6 +10,7 @@ mod damage;
 mod docs;
 mod facts;
 mod forms;
+mod functions;
 mod gate;
 mod history;
 mod library;

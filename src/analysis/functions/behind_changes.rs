@@ -8,6 +8,9 @@ use crate::document::{Block, Cell, left, right, section, table};
 use crate::metrics::{self, Metric};
 use crate::verdict::Failure;
 
+/// Less than this is what any edit does to the warm-up of a few sites.
+const SLIGHT_EFFECT: i128 = 100;
+
 /// The functions behind the change of one metric.
 #[derive(Serialize)]
 pub struct Behind {
@@ -25,7 +28,7 @@ impl Behind {
             functions: Difference::top(comparison.pairs(), Count::behind(&metric, &runs), NAMED),
             metric: metric.to_string(),
         });
-        all.filter(|behind| !behind.functions.is_empty()).collect()
+        all.filter(|behind| behind.functions.first().is_some_and(|row| row.effect.abs() >= SLIGHT_EFFECT)).collect()
     }
 
     /// A table of at most `rows`, which the metrics share evenly.

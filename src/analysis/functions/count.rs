@@ -62,10 +62,6 @@ impl Count {
         Self::behind(&of_opcode(name, kind), runs)
     }
 
-    pub fn of_failure_kind(family: &str, kind: &str, runs: &[&Run]) -> Option<Self> {
-        Self::behind(&Metric::FailureKind { family: family.to_owned(), kind: kind.to_owned() }, runs)
-    }
-
     /// What the run's own, unwatched launches counted.
     pub(super) fn total(&self, run: &Run) -> f64 {
         self.terms.iter().flat_map(|term| term.counts(run)).sum::<u128>() as f64

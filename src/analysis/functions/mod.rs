@@ -75,12 +75,7 @@ pub fn behind_failure_kind(weights: &Weights, family: &str, kind: Option<u32>, e
             None => f64::from(failures == 0.0),
         }
     };
-    let parts = Watched::weighted(weights, family, Kind::Executions);
-    // Both sides of a share are estimates, and the shares must not come to more than the whole.
-    let in_part = |part: &Watched| -> f64 {
-        part.all.functions.values().map(|one| part.portion(&one.counts, part_of_failures)).sum()
-    };
-    ranked(&parts, parts.iter().map(in_part).sum::<f64>().max(executions as f64), NAMED, part_of_failures)
+    ranked(&Watched::weighted(weights, family, Kind::Executions), executions as f64, NAMED, part_of_failures)
 }
 
 /// `portion` says how much of a function's count is wanted.
@@ -88,12 +83,15 @@ fn ranked(parts: &[Watched], total: f64, limit: usize, portion: impl Fn(&Counts)
     let mut found = Vec::new();
     for part in parts {
         for (definition, function) in &part.all.functions {
-            let value = part.portion(&function.counts, &portion);
+            let whole = part.value(&function.counts);
+            let value = if whole > 0.0 { (whole * portion(&function.counts)).round() } else { 0.0 };
             if value > 0.0 {
-                found.push((value, value < part.value(&function.counts), part, definition, function));
+                found.push((value, value < whole, part, definition, function));
             }
         }
     }
+    // The watched launch may have counted more than the run, and shares must not come to more than the whole.
+    let total = total.max(found.iter().map(|(value, ..)| value).sum());
     found.sort_by(|one, other| other.0.total_cmp(&one.0));
     let rows = found.into_iter().take(limit).map(|(value, is_partial, part, definition, function)| {
         let mut at = part.locate(definition, function);
@@ -151,11 +149,6 @@ impl<'a> Watched<'a> {
         (self.counters.sum(counts) * self.scale).round()
     }
 
-    fn portion(&self, counts: &Counts, portion: impl Fn(&Counts) -> f64) -> f64 {
-        let whole = self.value(counts);
-        if whole > 0.0 { (whole * portion(counts)).round() } else { 0.0 }
-    }
-
     fn in_functions(&self) -> f64 {
         let saved = self.all.functions.values().map(|function| &function.counts);
         saved.chain([&self.all.omitted]).map(|counts| self.value(counts)).sum()
@@ -195,6 +188,7 @@ fn caveats<'a>(benchmarks: impl IntoIterator<Item = &'a Run>, count: &Count) -> 
         };
         if run.runs_tier2() {
             with_tier2.push(run.name.clone());
+            continue;
         }
         let (own, watched) = (count.total(run), part.in_functions() + part.value(&part.all.outside));
         // Counts of a few hundred vary between any two launches.
@@ -208,7 +202,7 @@ fn caveats<'a>(benchmarks: impl IntoIterator<Item = &'a Run>, count: &Count) -> 
         caveat(unwatched, "These benchmarks were collected without functions"),
         caveat(
             with_tier2,
-            "Watching keeps tier 2's traces from crossing calls, and its uops are booked to no function",
+            "Tier 2 is switched off under watch, so functions count as instructions what the run did as uops",
         ),
         caveat(unlike, "The watched launch counted otherwise than the run's own"),
     ];

@@ -6,7 +6,7 @@ use crate::diagnostics::counted;
 use crate::document::{Block, Cell, Column, Document, Row, left, right, section, table, text};
 
 const SITES_OF_A_FUNCTION: usize = 5;
-const SITES_ON_SCREEN: usize = 20;
+const SITES_ON_SCREEN: usize = 15;
 const SOURCE_LETTERS: usize = 80;
 
 impl Located {
@@ -40,9 +40,9 @@ impl Breakdown {
         let amount = |count: f64| format!("{} ({})", Cell::rounded(count), Cell::share(fraction(count, total)));
         let mut summary = format!("The run counted {}", Cell::count(self.total));
         if self.total > 0 {
-            let listed: f64 = functions.iter().map(|row| row.value as f64).sum();
+            let listed = functions.iter().map(|row| row.share).sum();
             let (all, unaccounted) = (counted(self.functions.len(), "function"), self.unaccounted as f64);
-            summary += &format!(" in {all}; those below have {}", Cell::share(fraction(listed, total)));
+            summary += &format!(" in {all}; those below have {}", Cell::share(listed));
             summary += &format!(". Unaccounted for: {}", amount(unaccounted));
             if self.outside_functions > 0 {
                 summary += &format!(
@@ -105,7 +105,7 @@ fn blocks(
         let functions = functions.iter().map(|(at, _)| *at).filter(|at| at.sites_are_candidates == are_candidates);
         let rows = site_rows(functions, sources);
         if !rows.is_empty() {
-            let columns = vec![left("Function"), left("Site"), left("Instruction"), right("Executions")];
+            let columns = vec![left("Site"), left("Instruction"), right("Executions")];
             blocks.push(section(
                 title,
                 "",
@@ -117,18 +117,15 @@ fn blocks(
 }
 
 fn site_rows<'a>(functions: impl Iterator<Item = &'a Located>, sources: &mut SourceTexts) -> Vec<Row> {
-    let sites = functions.flat_map(|at| {
-        // Sites that ran too seldom to warm up would hide those that matter.
-        let least = at.sites.first().map_or(0, |hottest| hottest.executions / 1000);
-        at.sites
-            .iter()
-            .filter(move |site| site.executions >= least)
-            .take(SITES_OF_A_FUNCTION)
-            .map(move |site| (at, site))
+    let sites = functions.flat_map(|at| at.sites.iter().take(SITES_OF_A_FUNCTION).map(move |site| (at, site)));
+    let mut hottest = 0;
+    // Sites that hardly ran would only hide those that matter.
+    let sites = sites.filter(|(_, site)| {
+        hottest = site.executions.max(hottest);
+        site.executions >= hottest / 1000
     });
     let rows = sites.take(SITES_ON_SCREEN).map(|(at, site)| {
         vec![
-            Cell::name(&at.function),
             Cell::name(&format!("{}:{}:{}", at.file, site.line, site.column)),
             Cell::text(site.instruction.clone()),
             Cell::count(site.executions),

@@ -5,6 +5,7 @@ pub mod bisect;
 pub mod changes;
 pub mod collect;
 pub mod explain;
+pub mod functions;
 pub mod merge;
 pub mod opportunities;
 pub mod query;

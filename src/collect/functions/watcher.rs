@@ -90,6 +90,8 @@ impl Watcher {
     /// Each process of the command then writes its records to `records`. The start-up hook loads the watcher.
     pub fn apply(&self, command: &mut Command, pass: Pass, records: &Path) -> Result<()> {
         command.env("PYSTATS_WATCHER", self.folder.path().join("watcher.so")).env("PYSTATS_WATCH_FOLDER", records);
+        // Watching ends each trace at a call, so with tier 2 only the loops that make calls would be seen.
+        command.env("PYTHON_JIT", "0");
         if pass == Pass::Sites {
             command.env("PYSTATS_WATCH_SITES", "1");
         }

@@ -61,12 +61,6 @@ pub struct Site {
     pub instruction: Arc<str>,
 }
 
-impl Site {
-    pub fn is_generic(&self) -> bool {
-        self.instruction == self.family
-    }
-}
-
 /// By counter: `instructions`, `allocations`, `calls`, or a key of a dump with the opcode by name.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Counts(pub BTreeMap<Arc<str>, u64>);

@@ -33,7 +33,7 @@ pub struct FunctionRow {
     #[serde(flatten)]
     pub at: Located,
     pub value: u128,
-    /// Of the run's own count.
+    /// Of the run's own count, or of the functions' sum if that is larger.
     pub share: Option<f64>,
 }
 

@@ -169,6 +169,12 @@ static void book(Counts *counts, Foreign foreign) {
     }
 }
 
+// Books all that was counted before the watch began, when a plain RESUME was still an instruction like any other.
+static void book_start_up(Counts *counts) {
+    add_count(counts, INSTRUCTIONS, advance(&last_instrumented, sum_of(plain_resumes, plain_resume_count)));
+    book(counts, (Foreign){0});
+}
+
 // Lets the next call of book() begin at the counters' present values.
 static void skip_gains(void) {
     Counts ignored = {0};

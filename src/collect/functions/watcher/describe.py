@@ -21,11 +21,16 @@ def opcodes_header() -> str:
             roles.update({member: "GENERAL_FORM" if member.endswith("_GENERAL") else "FORM" for member in members})
     names = ", ".join(f'[{number}] = "{name}"' for name, number in numbers.items() if number < 256)
     listed_roles = ", ".join(f"[{numbers[name]}] = {role}" for name, role in roles.items())
+    # Each is named after its two halves. The list ends in zeros, since C has no empty array.
+    fused = "".join(
+        "{{{}, {}, {}}}, ".format(*(numbers[part] for part in [*name.split("__"), name])) for name in numbers if "__" in name
+    )
     return (
         "enum Role { OTHER, FAMILY, FORM, GENERAL_FORM, PLAIN_RESUME };\n"
         f"enum {{ OPCODE_RETURN_GENERATOR = {numbers['RETURN_GENERATOR']} }};\n"
         f"static const char *const OPCODE_NAMES[256] = {{{names}}};\n"
         f"static const enum Role OPCODE_ROLES[256] = {{{listed_roles}}};\n"
+        f"static const struct {{ int first, second, both; }} SUPERINSTRUCTIONS[] = {{{fused}{{0}}}};\n"
     )
 
 

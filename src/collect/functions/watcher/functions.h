@@ -65,6 +65,17 @@ static char *copy_of(PyObject *text) {
     return copy;
 }
 
+// 3.12 fuses pairs of instructions as it loads code, and splits them again under any watch. That would add to
+// the count, and only line and instruction events need it.
+static void fuse_again(PyCodeObject *code, int second) {
+    unsigned char *bytes = (unsigned char *)code->co_code_adaptive;
+    for (size_t at = 0; SUPERINSTRUCTIONS[at].both; at++) {
+        if (bytes[second - 2] == SUPERINSTRUCTIONS[at].first && bytes[second] == SUPERINSTRUCTIONS[at].second) {
+            bytes[second - 2] = (unsigned char)SUPERINSTRUCTIONS[at].both;
+        }
+    }
+}
+
 static void read_bytecode(Function *function) {
     // Here every instruction is in its generic form, and inline caches are zeros.
     PyObject *bytecode = checked(PyCode_GetCode(function->code));
@@ -76,6 +87,9 @@ static void read_bytecode(Function *function) {
         since_entry = opcode == OPCODE_RETURN_GENERATOR ? 0 : since_entry + 1;
         if (OPCODE_ROLES[opcode] == PLAIN_RESUME && !function->prologue) {
             function->prologue = since_entry;
+        }
+        if (opcode && offset && bytes[offset - 2]) {
+            fuse_again(function->code, offset);
         }
         if (OPCODE_ROLES[opcode] == FAMILY) {
             function->sites = checked(realloc(function->sites, (function->site_count + 1) * sizeof(Site)));

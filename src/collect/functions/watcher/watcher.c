@@ -193,7 +193,7 @@ static int start(void) {
     if (find_counters() < 0) {
         return -1;
     }
-    book(&outside.counts, (Foreign){0});
+    book_start_up(&outside.counts);
     PyObject *monitoring = PySys_GetObject("monitoring");
     disable = checked(PyObject_GetAttrString(monitoring, "DISABLE"));
     extra_index = PyUnstable_Eval_RequestCodeExtraIndex(NULL);
