@@ -26,13 +26,18 @@ fn scan_all(worker: &mut Worker, dumps: &[Vec<u8>]) {
     dumps.iter().for_each(|dump| _ = black_box(worker.scan([&dump[..]]).unwrap()));
 }
 
-/// Each instruction set that the processor has, on the same dumps.
+/// Each instruction set that the processor has, on the same dumps: scanning them, and comparing them with models.
 fn scan(criterion: &mut Criterion) {
-    let (dumps, mut group) = (dumps(), criterion.benchmark_group("scan"));
-    group.throughput(throughput(dumps.iter().map(Vec::as_slice)));
-    for vectors in Vectors::ALL.into_iter().filter(|vectors| vectors.is_available()) {
-        let mut worker = Worker::new(vectors);
-        group.bench_function(format!("{vectors:?}"), |bencher| bencher.iter(|| scan_all(&mut worker, &dumps)));
+    let near_copies = dumps();
+    // A text with a blank line becomes no model.
+    let unlike: Vec<Vec<u8>> = near_copies.iter().map(|dump| [b"\n", &dump[..]].concat()).collect();
+    for (name, dumps) in [("scan", unlike), ("compare", near_copies)] {
+        let mut group = criterion.benchmark_group(name);
+        group.throughput(throughput(dumps.iter().map(Vec::as_slice)));
+        for vectors in Vectors::ALL.into_iter().filter(|vectors| vectors.is_available()) {
+            let mut worker = Worker::new(vectors);
+            group.bench_function(format!("{vectors:?}"), |bencher| bencher.iter(|| scan_all(&mut worker, &dumps)));
+        }
     }
 }
 
@@ -56,14 +61,15 @@ fn aggregate(criterion: &mut Criterion) {
 fn reduce_workers(criterion: &mut Criterion) {
     let (dumps, mut group) = (dumps(), criterion.benchmark_group("reduce"));
     for count in [2, 16] {
+        let first = Worker::new(Vectors::default());
         let workers = (0..count).map(|_| {
-            let mut worker = Worker::new(Vectors::default());
+            let mut worker = first.fork();
             scan_all(&mut worker, &dumps);
             worker.finish()
         });
         let workers: Vec<Worker> = workers.collect();
         // Each worker brings what would be one line for each key.
-        let lines: String = reduce(&workers).unwrap().iter().map(|(key, sum)| format!("{key} : {sum}\n")).collect();
+        let lines: String = reduce(&workers).unwrap().iter().map(|one| format!("{} : {}\n", one.key, one.sum)).collect();
         group.throughput(throughput(std::iter::repeat_n(lines.as_bytes(), count)));
         group.bench_function(BenchmarkId::new("workers", count), |bencher| bencher.iter(|| reduce(&workers).unwrap()));
     }

@@ -12,6 +12,8 @@ pub type Slot = u32;
 
 /// The array opens with a grid of opcode × counter kind. Pairs and failure kinds would leave a grid
 /// 96% empty, so they follow it with all other keys, in the order they turn up.
+///
+/// The first row stays empty, so that slot 0 can stand for no key.
 const GRID_OPCODES: usize = 256;
 const GRID: usize = GRID_OPCODES * Kind::ALL.len();
 
@@ -54,6 +56,9 @@ impl Default for Interner {
 }
 
 impl Interner {
+    /// Unless [its limits are renewed](Self::renew_limits).
+    pub const MAX_SLOTS: usize = GRID + limits::DISTINCT_KEYS;
+
     pub fn get(&self, key: &[u8]) -> Option<Slot> {
         self.slots.get(key).copied()
     }
@@ -101,7 +106,7 @@ impl Interner {
         let Key::Instruction { table: Table::Opcode, name, field: Field::Kind(kind) } = key else {
             return None;
         };
-        let next_row = self.grid_rows.len();
+        let next_row = 1 + self.grid_rows.len();
         let row =
             self.grid_rows.get(name).copied().unwrap_or_else(|| *self.grid_rows.entry(name.into()).or_insert(next_row));
         (row < GRID_OPCODES).then(|| row * Kind::ALL.len() + kind as usize)

@@ -5,7 +5,9 @@
 
 mod adder;
 mod column;
+mod first_seen;
 mod interner;
+mod near_copies;
 mod positions;
 mod sums;
 mod tally;
@@ -16,6 +18,7 @@ use crate::key::{self, Key};
 pub use crate::origin::Origin;
 pub use adder::{Adder, Order};
 pub use interner::{Interner, Slot};
+pub use near_copies::{Change, ModelCounts};
 use positions::Positions;
 pub use sums::{Lines, Sums};
 pub use tally::{Entry, Range, Sighting, Spread, Tally};

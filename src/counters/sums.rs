@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Entry, Origin, Range, Sighting, Slot, Tally};
+use super::first_seen::FirstSeen;
+use super::near_copies::NearCopies;
+use super::{Change, Entry, ModelCounts, Origin, Range, Slot, Tally};
 
 /// Counted lines that follow each other in a file.
 #[derive(Clone, Copy)]
@@ -15,29 +17,19 @@ pub struct Lines<'a> {
     pub position: u64,
 }
 
-/// Where a key first occurs: in which file, and after how many counted lines.
-type FirstSeen = (Arc<Origin>, u64);
-
 #[derive(Default)]
 pub struct Sums {
     /// By slot, the low half of its sum plus one. So the cell of a key that has not occurred is zero.
     cells: Vec<u64>,
-    history: History,
+    /// The high halves of the sums that have one.
+    carries: ahash::HashMap<Slot, u64>,
+    first_seen: FirstSeen,
     /// Empty unless ranges are wanted.
     ranges: Vec<Range>,
     keeps_ranges: bool,
     busy_processes: u64,
-}
-
-/// What is seldom touched, kept out of the cells' way.
-#[derive(Default)]
-struct History {
-    first_seen: Vec<Option<FirstSeen>>,
-    /// The high halves of the sums that have one.
-    carries: ahash::HashMap<Slot, u64>,
-    seen: Vec<Slot>,
-    /// No key was first seen later than this.
-    latest: Option<Arc<Origin>>,
+    /// By [`NearCopies::id`].
+    near_copies: ahash::HashMap<usize, NearCopies>,
 }
 
 impl Sums {
@@ -49,43 +41,95 @@ impl Sums {
     pub fn grow(&mut self, slot_count: usize) {
         if slot_count > self.cells.len() {
             self.cells.resize(slot_count, 0);
-            self.history.first_seen.resize(slot_count, None);
+            self.first_seen.grow(slot_count);
             self.ranges.resize(if self.keeps_ranges { slot_count } else { 0 }, Range::default());
         }
     }
 
     pub fn add(&mut self, Lines { slots, counts, origin, position }: Lines) {
-        let is_out_of_order = self.history.latest.as_ref().is_some_and(|latest| latest > origin);
+        if self.first_seen.has_later_than(origin) {
+            self.note_occurrences(slots, origin, position);
+        }
         let mut next = 0;
         loop {
             next += add_while_usual(&mut self.cells, &slots[next..], &counts[next..]);
             let Some(&slot) = slots.get(next) else { break };
-            let cell = &mut self.cells[slot as usize];
-            if self.history.first_seen[slot as usize].is_none() {
-                self.history.note_occurrence(slot, origin, position + next as u64);
-                *cell = 1;
-            }
-            let (sum, carried) = cell.overflowing_add(counts[next]);
-            *cell = sum;
-            if carried {
-                *self.history.carries.entry(slot).or_default() += 1;
-            }
+            self.note_occurrences(&[slot], origin, position + next as u64);
+            self.add_to_cell(slot, counts[next].into());
             next += 1;
         }
-        if is_out_of_order {
-            for (position, &slot) in (position..).zip(slots) {
-                self.history.note_occurrence(slot, origin, position);
-            }
-        }
         if self.keeps_ranges {
-            for (&slot, &count) in slots.iter().zip(counts) {
-                self.ranges[slot as usize].widen(Range {
-                    samples: u64::from(count > 0),
-                    least: count,
-                    greatest: count,
-                });
-            }
+            slots.iter().zip(counts).for_each(|(slot, count)| self.widen_range(*slot, *count, 1));
         }
+    }
+
+    /// Adds a file's first lines, which are those of `model` but for `changes`.
+    pub fn add_near_copy(&mut self, model: &Arc<ModelCounts>, changes: &[Change], origin: &Arc<Origin>) {
+        let id = NearCopies::id(model);
+        let (mut is_new, mut is_first) = (false, false);
+        let copies = self.near_copies.entry(id).or_insert_with(|| {
+            is_new = true;
+            NearCopies::new(model, origin)
+        });
+        if *origin < copies.first {
+            (copies.first, is_first) = (origin.clone(), true);
+        }
+        copies.push(changes);
+        let is_full = copies.is_full();
+
+        // A later near-copy has the same keys, so it cannot be the first to have any.
+        if is_new || is_first {
+            self.note_occurrences(&model.slots, origin, 0);
+        }
+        for change in changes {
+            self.add_repeatedly(model.slots[change.line], change.count, 1);
+        }
+        if is_new || is_full {
+            self.add_repeated_lines(|copies| copies.is_full() || copies.is_retired());
+        }
+    }
+
+    /// Adds the lines that some models' near-copies repeated, and lets go of those models.
+    fn add_repeated_lines(&mut self, is_due: impl Fn(&NearCopies) -> bool) {
+        let mut near_copies = std::mem::take(&mut self.near_copies);
+        for (_, copies) in near_copies.extract_if(|_, copies| is_due(copies)) {
+            copies.repeated_lines().for_each(|(slot, count, times)| self.add_repeatedly(slot, count, times));
+        }
+        self.near_copies = near_copies;
+    }
+
+    fn note_occurrences(&mut self, slots: &[Slot], origin: &Arc<Origin>, position: u64) {
+        self.first_seen.note(slots, origin, position, |new_slot| self.cells[new_slot as usize] = 1);
+    }
+
+    /// The slot's occurrence has been noted.
+    #[inline(always)]
+    fn add_repeatedly(&mut self, slot: Slot, count: u64, times: u64) {
+        self.add_to_cell(slot, u128::from(count) * u128::from(times));
+        if self.keeps_ranges {
+            self.widen_range(slot, count, times);
+        }
+    }
+
+    #[inline(always)]
+    fn add_to_cell(&mut self, slot: Slot, amount: u128) {
+        let cell = &mut self.cells[slot as usize];
+        let sum = u128::from(*cell) + amount;
+        *cell = sum as u64;
+        if sum > u64::MAX.into() {
+            self.carry(slot, (sum >> 64) as u64);
+        }
+    }
+
+    #[cold]
+    fn carry(&mut self, slot: Slot, high: u64) {
+        *self.carries.entry(slot).or_default() += high;
+    }
+
+    #[inline(always)]
+    fn widen_range(&mut self, slot: Slot, count: u64, times: u64) {
+        let samples = if count > 0 { times } else { 0 };
+        self.ranges[slot as usize].widen(Range { samples, least: count, greatest: count });
     }
 
     /// Notes processes that counted anything, and so are samples of the spread.
@@ -95,24 +139,16 @@ impl Sums {
 
     /// Empties the array, in time proportional to the keys it holds.
     pub fn drain(&mut self) -> Tally {
-        let History { first_seen, carries, seen, latest } = &mut self.history;
-        *latest = None;
-        // Files mostly come in order, and then this is one pass.
-        seen.sort_by_key(|&slot| first_seen[slot as usize].as_ref());
-        let (mut entries, mut sightings) = (Vec::with_capacity(seen.len()), Vec::<Sighting>::new());
-        for slot in seen.drain(..) {
-            let at = slot as usize;
-            let Some((origin, _)) = first_seen[at].take() else { continue };
-            match sightings.last_mut() {
-                Some(last) if Arc::ptr_eq(&last.origin, &origin) => last.new_keys += 1,
-                _ => sightings.push(Sighting { origin, new_keys: 1 }),
-            }
-            let (high, low) = (carries.remove(&slot).unwrap_or(0), std::mem::take(&mut self.cells[at]));
-            let range = self.ranges.get_mut(at).map(std::mem::take).unwrap_or_default();
-            entries.push(Entry { slot, sum: (u128::from(high) << 64 | u128::from(low)) - 1, range });
-        }
+        self.add_repeated_lines(|_| true);
+        let (slots, first_files) = self.first_seen.drain();
+        let take_entry = |slot: Slot| {
+            let (high, low) = (self.carries.remove(&slot).unwrap_or(0), std::mem::take(&mut self.cells[slot as usize]));
+            let range = self.ranges.get_mut(slot as usize).map(std::mem::take).unwrap_or_default();
+            Entry { slot, sum: (u128::from(high) << 64 | u128::from(low)) - 1, range }
+        };
+        let entries: Vec<Entry> = slots.into_iter().map(take_entry).collect();
         let busy_processes = std::mem::take(&mut self.busy_processes);
-        Tally::new(&entries, sightings, self.keeps_ranges.then_some(busy_processes))
+        Tally::new(&entries, first_files, self.keeps_ranges.then_some(busy_processes))
     }
 }
 
@@ -137,18 +173,4 @@ fn add_while_usual(cells: &mut [u64], slots: &[Slot], counts: &[u64]) -> usize {
         added += 1;
     }
     added
-}
-
-impl History {
-    fn note_occurrence(&mut self, slot: Slot, origin: &Arc<Origin>, position: u64) {
-        match &self.first_seen[slot as usize] {
-            Some((first, earlier)) if (first, *earlier) <= (origin, position) => return,
-            Some(_) => {}
-            None => self.seen.push(slot),
-        }
-        self.first_seen[slot as usize] = Some((origin.clone(), position));
-        if self.latest.as_ref().is_none_or(|latest| latest < origin) {
-            self.latest = Some(origin.clone());
-        }
-    }
 }

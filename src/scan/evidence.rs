@@ -3,18 +3,22 @@
 //! Each key belongs to one bin, which counts its lines and adds them up.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use super::keys::Keys;
 use super::role::Role;
 use crate::counters::Slot;
 use crate::key::{self, Field, Key, Kind, Table};
+use crate::version::always_written::CHECKED;
 use crate::version::detect::{Clues, MARKER_OF_3_15};
 use crate::version::{Version, always_written};
 
 /// Lines that are added up together.
 #[derive(Clone, Copy)]
 pub enum Class {
-    /// The `specializable` lines, but for the next.
+    /// The `specializable` lines, except the one that only 3.15 and later write.
     Markers,
+    /// That one line.
     MarkerOf3_15,
     UopExecutions,
     UopPairs,
@@ -47,10 +51,39 @@ const BINS: usize = 1024;
 pub struct Tag(u64);
 
 impl Tag {
-    /// `key` is `text`, parsed. Keys that follow each other should differ in `lane`.
-    pub fn of(text: &str, key: Key, lane: usize) -> Self {
+    /// `key` is `text`, parsed.
+    pub fn of(text: &str, key: Key) -> Self {
         let clues = u64::from(Clues::of(text, key).bits());
-        Self(Self::bit(Role::of(text, key)) | bin_of(text, key, lane % LANES) as u64 | clues << 32)
+        Self(Self::bit(Role::of(text, key)) | bin_of(text, key) as u64 | clues << 32)
+    }
+
+    /// Moves from a class's first bin to one that depends on the slot, so that neighbouring lines differ.
+    pub fn in_lane_of(self, slot: Slot) -> Self {
+        // The slots of one kind of counter are a grid's row apart.
+        let lane = (slot as usize + slot as usize / Kind::ALL.len()) % LANES;
+        if (CLASSES..ALWAYS_WRITTEN).contains(&self.bin()) { Self(self.0 + lane as u64) } else { self }
+    }
+
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    fn bin(self) -> usize {
+        self.0 as usize % BINS
+    }
+
+    pub fn always_written_key(self) -> Option<&'static str> {
+        Some(always_written::KEYS.get_index(self.bin().checked_sub(ALWAYS_WRITTEN)?)?.0)
+    }
+
+    /// Whether the checks look at this key's count, other than to see if the process was idle.
+    fn is_count_checked(self) -> bool {
+        self.bin() < Class::Rest.first_bin()
+            || [CHECKED.uops_executed, CHECKED.traces_executed].contains(&self.bin().wrapping_sub(ALWAYS_WRITTEN))
     }
 
     fn bit(role: Role) -> u64 {
@@ -73,9 +106,9 @@ impl Roles {
     }
 }
 
-fn bin_of(text: &str, key: Key, lane: usize) -> usize {
+fn bin_of(text: &str, key: Key) -> usize {
     let Key::Instruction { table, name, field } = key else {
-        let rest = Class::Rest.first_bin() + lane;
+        let rest = Class::Rest.first_bin();
         return always_written::KEYS.get_index_of(text).map_or(rest, |position| ALWAYS_WRITTEN + position);
     };
     let class = match (table, field) {
@@ -87,7 +120,7 @@ fn bin_of(text: &str, key: Key, lane: usize) -> usize {
         (Table::UopPairs, Field::Pair(_)) => Class::UopPairs,
         _ => Class::Rest,
     };
-    class.first_bin() + lane
+    class.first_bin()
 }
 
 /// Any number will do that is the same for every worker, and that few opcodes share.
@@ -111,11 +144,14 @@ pub fn wrapping_sum(counts: &[u64]) -> u64 {
     counts.iter().fold(0, |sum, count| sum.wrapping_add(*count))
 }
 
+#[derive(Clone, Default)]
 pub struct Evidence {
     pub clues: Clues,
-    bins: Box<Bins>,
+    /// `None` before the first line. A near-copy mostly shares its model's.
+    bins: Option<Arc<Bins>>,
 }
 
+#[derive(Clone)]
 #[repr(C)]
 struct Bins {
     /// Longer than it need be: a load waits for a store that is a whole number of pages away.
@@ -123,31 +159,49 @@ struct Bins {
     sums: [u64; BINS],
 }
 
-impl Default for Evidence {
-    fn default() -> Self {
-        assert!(ALWAYS_WRITTEN + always_written::KEYS.len() <= BINS);
-        Self { clues: Clues::default(), bins: Box::new(Bins { sums: [0; BINS], lines: [0; BINS + 32] }) }
-    }
-}
+static EMPTY_BINS: Bins = Bins { lines: [0; BINS + 32], sums: [0; BINS] };
 
 impl Evidence {
-    /// `tags` go by slot.
-    pub fn add(&mut self, slots: &[Slot], counts: &[u64], tags: &[Tag]) -> Roles {
-        let all_tags = self.bins.add(slots, counts, tags);
+    fn bins(&self) -> &Bins {
+        self.bins.as_deref().unwrap_or(&EMPTY_BINS)
+    }
+
+    fn bins_mut(&mut self) -> &mut Bins {
+        Arc::make_mut(self.bins.get_or_insert_with(|| {
+            assert!(ALWAYS_WRITTEN + always_written::KEYS.len() <= BINS);
+            Arc::new(EMPTY_BINS.clone())
+        }))
+    }
+
+    pub fn add(&mut self, slots: &[Slot], counts: &[u64], keys: &Keys) -> Roles {
+        let all_tags = self.bins_mut().add(slots, counts, keys);
         self.clues |= Clues::from_bits((all_tags >> 32) as u32);
         Roles(all_tags)
     }
 
+    /// The evidence of the same lines, had some of their counts been greater by these amounts, which wrap.
+    pub fn with_differences(&self, differences: impl Iterator<Item = (Tag, u64)> + Clone) -> Self {
+        let mut evidence = self.clone();
+        let is_busy_regardless = self.executions().iter().any(|sum| *sum != 0);
+        if !is_busy_regardless || differences.clone().any(|(tag, _)| tag.is_count_checked()) {
+            let sums = &mut evidence.bins_mut().sums;
+            differences.for_each(|(tag, difference)| sums[tag.bin()] = sums[tag.bin()].wrapping_add(difference));
+        }
+        evidence
+    }
+
     pub fn absorb(&mut self, other: &Self) {
         self.clues |= other.clues;
+        let (ours, theirs) = (self.bins_mut(), other.bins());
         for bin in 0..BINS {
-            self.bins.sums[bin] = self.bins.sums[bin].wrapping_add(other.bins.sums[bin]);
-            self.bins.lines[bin] += other.bins.lines[bin];
+            ours.sums[bin] = ours.sums[bin].wrapping_add(theirs.sums[bin]);
+            ours.lines[bin] += theirs.lines[bin];
         }
     }
 
     fn total(&self, bins: Range<usize>) -> Total {
-        Total { lines: self.bins.lines[bins.clone()].iter().sum(), sum: wrapping_sum(&self.bins.sums[bins]) }
+        let Bins { lines, sums } = self.bins();
+        Total { lines: lines[bins.clone()].iter().sum(), sum: wrapping_sum(&sums[bins]) }
     }
 
     pub fn class(&self, class: Class) -> Total {
@@ -160,40 +214,41 @@ impl Evidence {
 
     /// For each opcode.
     pub fn executions(&self) -> &[u64] {
-        &self.bins.sums[EXECUTIONS..][..OPCODES]
+        &self.bins().sums[EXECUTIONS..][..OPCODES]
     }
 
     /// For each opcode, the pairs that end in it.
     pub fn pairs(&self) -> &[u64] {
-        &self.bins.sums[PAIRS..][..OPCODES]
+        &self.bins().sums[PAIRS..][..OPCODES]
     }
 
     /// How many lines each of [`always_written::KEYS`] has, in order.
     pub fn always_written_lines(&self) -> &[u64] {
-        &self.bins.lines[ALWAYS_WRITTEN..]
+        &self.bins().lines[ALWAYS_WRITTEN..]
     }
 
-    pub fn always_written_sums(&self) -> &[u64] {
-        &self.bins.sums[ALWAYS_WRITTEN..]
+    /// The dump's own totals of the uops and of the traces that were executed.
+    pub fn uops_and_traces(&self) -> [u64; 2] {
+        [CHECKED.uops_executed, CHECKED.traces_executed].map(|key| self.bins().sums[ALWAYS_WRITTEN + key])
     }
 
     /// Whether every count but the markers is zero.
     pub fn is_idle(&self) -> bool {
-        self.bins.sums[..MARKERS.start].iter().chain(&self.bins.sums[MARKERS.end..]).all(|sum| *sum == 0)
+        self.bins().sums[..MARKERS.start].iter().chain(&self.bins().sums[MARKERS.end..]).all(|sum| *sum == 0)
     }
 }
 
 impl Bins {
     /// Returns the bits that any of the lines' tags has. On its own, the loop keeps its state in registers.
     #[inline(never)]
-    fn add(&mut self, slots: &[Slot], counts: &[u64], tags: &[Tag]) -> u64 {
-        let mut all_tags = 0;
+    fn add(&mut self, slots: &[Slot], counts: &[u64], keys: &Keys) -> u64 {
+        let (mut all_tags, tag_of) = (0, keys.tags());
         let mut add = |slot: Slot, count| {
-            let Tag(tag) = tags[slot as usize];
-            let bin = tag as usize % BINS;
+            let tag = tag_of(slot);
+            let bin = tag.bin();
             self.sums[bin] = self.sums[bin].wrapping_add(count);
             self.lines[bin] += 1;
-            all_tags |= tag;
+            all_tags |= tag.0;
         };
         let ((slot_groups, last_slots), (count_groups, last_counts)) =
             (slots.as_chunks::<4>(), counts.as_chunks::<4>());

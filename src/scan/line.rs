@@ -34,7 +34,7 @@ pub fn head(line: &[u8]) -> Option<&[u8]> {
     (!head.is_empty() && head.len() < line.len()).then_some(head)
 }
 
-fn trailing_digits(line: &[u8]) -> usize {
+pub fn trailing_digits(line: &[u8]) -> usize {
     line.iter().rev().take_while(|byte| byte.is_ascii_digit()).count()
 }
 

@@ -1,92 +1,81 @@
 //! Bytes of one dump into counters. No I/O.
 //!
-//! Lines whose key has been seen before take the fast path in [`arch`]. Any other takes the plain path in
-//! [`reading`], which alone decides what a line means.
+//! A dump that is a near-copy of an earlier one is only compared with it, in [`models`]. In any other, lines whose
+//! key has been seen before take the fast path in [`arch`]. The rest take the plain path in [`reading`], which alone
+//! decides what a line means.
 
 mod arch;
+mod checks;
 mod damage;
 mod evidence;
 mod findings;
+mod keys;
 mod line;
 mod log;
+mod models;
 mod reading;
 mod role;
-mod verdict;
 mod writers;
 
-use crate::counters::{Interner, Slot};
-use crate::key::ParsedKey;
-pub use arch::{Ending, FastPath, PlainPath, Taken, Vectors};
-pub use damage::{Damage, Imbalance, Missing};
-use evidence::Tag;
-pub use findings::{Findings, Quotes};
-pub use line::head as line_head;
-pub use reading::Reading;
-use role::Role;
-pub use verdict::Verdict;
+use std::sync::Arc;
 
-/// What a worker keeps from one file to the next: its keys, and buffers to reuse.
-pub struct Scanner {
-    keys: Interner,
-    /// By slot.
-    tags: Vec<Tag>,
-    /// Taken out while it runs.
-    fast_path: Option<Box<dyn FastPath>>,
-    /// The line that the plain path is reading.
-    line: Vec<u8>,
-    plain_lines: u64,
+pub use arch::{Ending, FastPath, PlainPath, Taken, Vectors};
+pub use checks::Assessment;
+pub use damage::{Damage, Imbalance, Missing};
+pub use findings::{Findings, Quotes};
+pub use keys::Keys;
+pub use line::head as line_head;
+pub use models::leading_count;
+use models::{Models, Search};
+pub use reading::Reading;
+
+/// What the scanners of one input learn together.
+pub struct Shared {
+    pub keys: Keys,
+    /// Each scanner has a fork of it.
+    fast_path: Box<dyn FastPath>,
+    models: Models<reading::Noted>,
 }
 
-impl Scanner {
+impl Shared {
     /// # Panics
     /// If the processor lacks `vectors`.
     pub fn new(vectors: Vectors) -> Self {
-        let (keys, fast_path) = (Interner::default(), Some(vectors.fast_path()));
-        Self { keys, tags: Vec::new(), fast_path, line: Vec::new(), plain_lines: 0 }
+        Self { keys: Keys::default(), fast_path: vectors.fast_path(), models: Models::default() }
+    }
+}
+
+/// What a worker keeps from one file to the next.
+pub struct Scanner {
+    shared: Arc<Shared>,
+    /// Taken out while it runs.
+    fast_path: Option<Box<dyn FastPath>>,
+    search: Search,
+    /// The line that the plain path is reading.
+    line: Vec<u8>,
+    usage: Usage,
+}
+
+/// How much went each way. The sums do not show that.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Usage {
+    /// The lines that the fast path left to the plain one.
+    pub plain_lines: u64,
+    /// The files that were compared with a model, and not scanned.
+    pub near_copies: u64,
+}
+
+impl Scanner {
+    pub fn new(shared: Arc<Shared>) -> Self {
+        let (search, line, usage) = Default::default();
+        Self { fast_path: Some(shared.fast_path.fork()), shared, search, line, usage }
     }
 
-    pub fn intern(&mut self, key: &str) -> Result<Slot, String> {
-        match self.keys.get(key.as_bytes()) {
-            Some(slot) => Ok(slot),
-            None => self.add_key(ParsedKey::new(key)?),
-        }
+    pub fn keys(&self) -> &Keys {
+        &self.shared.keys
     }
 
-    /// The slot of a key that CPython writes.
-    fn standard_slot(&mut self, key: &[u8]) -> Result<Option<Slot>, String> {
-        if let Some(slot) = self.keys.get(key) {
-            return Ok((self.role(slot) != Role::Novel).then_some(slot));
-        }
-        let Some(text) = line::key_text(key) else { return Ok(None) };
-        let text = crate::key::with_uop_underscore(text);
-        if text.len() != key.len() {
-            return self.standard_slot(text.as_bytes());
-        }
-        match ParsedKey::new(&text) {
-            Ok(key) if Role::of(&text, key.key()) != Role::Novel => self.add_key(key).map(Some),
-            Err(limit) if Role::of_text(key) != Role::Novel => Err(limit),
-            _ => Ok(None),
-        }
-    }
-
-    fn add_key(&mut self, key: ParsedKey) -> Result<Slot, String> {
-        let tag = Tag::of(key.text(), key.key(), self.tags.len());
-        let slot = self.keys.add_parsed(key)?;
-        self.tags.resize(self.keys.slot_count(), tag);
-        self.tags[slot as usize] = tag;
-        Ok(slot)
-    }
-
-    fn role(&self, slot: Slot) -> Role {
-        self.tags[slot as usize].role()
-    }
-
-    pub fn keys(&self) -> &Interner {
-        &self.keys
-    }
-
-    /// How many lines the fast path has left to the plain one.
-    pub fn plain_lines(&self) -> u64 {
-        self.plain_lines
+    pub fn usage(&self) -> Usage {
+        self.usage
     }
 }

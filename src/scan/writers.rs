@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::counters::Slot;
+use super::evidence::Tag;
 
 const MAX_WRITERS: usize = 100_000;
 
@@ -11,8 +11,8 @@ pub struct Writer {
     /// Empty for lines with no name in front, as in a plain dump.
     pub name: Vec<u8>,
     pub has_standard_lines: bool,
-    /// The key of the latest line that opens or closes a dump.
-    pub opened_or_closed_by: Option<Slot>,
+    /// The tag of the latest line that opens or closes a dump.
+    pub opened_or_closed_by: Option<Tag>,
     pub gap: Option<Gap>,
 }
 

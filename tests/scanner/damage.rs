@@ -14,7 +14,10 @@ pub fn no_cut_number_is_counted(vectors: Vectors) {
         let cut = if is_near_end { dump.len() - 1 - cut.index(300) } else { cut.index(dump.len()) };
         let last_line = dump.trim_end().rfind('\n').unwrap() + 1;
         let ends_in_closing_count = cut > last_line + dump[last_line..].find(": ").unwrap() + 2;
-        let (sums, summary) = scan(&mut Worker::new(vectors), &dump[..cut]);
+        // With the whole dump as a model.
+        let mut worker = Worker::new(vectors);
+        scan(&mut worker, dump);
+        let (sums, summary) = scan(&mut worker, &dump[..cut]);
         prop_assert_eq!(sums, naive(&format!("{}{}", &dump[..cut], if ends_in_closing_count { "\n" } else { "" })));
         prop_assert_eq!(summary.damage.is_none(), ends_in_closing_count);
         Ok(())

@@ -22,9 +22,9 @@ pub fn a_known_head_of_any_length_is_taken_with_any_count_that_fits(vectors: Vec
         };
         scan(&mut worker, text(0));
         for text in (0..LONGEST_COUNT).map(text) {
-            let before = worker.plain_lines();
+            let before = worker.usage().plain_lines;
             assert_eq!(scan(&mut worker, &text).0, naive(&text));
-            assert_eq!(worker.plain_lines() - before, 2, "only the margins are left, with {ending:?}");
+            assert_eq!(worker.usage().plain_lines - before, 2, "only the margins are left, with {ending:?}");
         }
     }
 }
@@ -32,9 +32,10 @@ pub fn a_known_head_of_any_length_is_taken_with_any_count_that_fits(vectors: Vec
 pub fn a_real_dump_is_taken_when_it_is_read_again(vectors: Vectors) {
     for dump in REAL_DUMPS.into_iter().chain([DUMP_WITH_UOPS]) {
         let mut worker = Worker::new(vectors);
-        scan(&mut worker, dump);
-        let before = worker.plain_lines();
+        // After a blank line it becomes no model, so that it is scanned again.
+        scan(&mut worker, format!("\n{dump}"));
+        let before = worker.usage().plain_lines;
         assert_eq!(scan(&mut worker, dump).0, naive(dump));
-        assert!(worker.plain_lines() - before < 10, "{} lines were left", worker.plain_lines() - before);
+        assert!(worker.usage().plain_lines - before < 10, "{} lines were left", worker.usage().plain_lines - before);
     }
 }

@@ -10,7 +10,7 @@ use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::counters::Slot;
-use crate::scan::{Ending, FastPath, PlainPath, Taken, line_head};
+use crate::scan::{Ending, FastPath, PlainPath, Taken, leading_count, line_head};
 
 /// What the entries go to. An error stops the reading.
 pub trait Receiver {
@@ -129,13 +129,7 @@ fn after_space(text: &[u8]) -> &[u8] {
 
 /// A fraction or an exponent after the digits is left over, and so is left to serde_json.
 fn split_count(text: &[u8]) -> Option<(u64, &[u8])> {
-    const SURELY_FITS: usize = u64::MAX.ilog10() as usize;
-    let (mut count, mut length) = (0u64, 0);
-    while let Some(digit @ b'0'..=b'9') = text.get(length) {
-        (count, length) = (count.wrapping_mul(10).wrapping_add(u64::from(digit - b'0')), length + 1);
-    }
-    let has_leading_zero = length > 1 && text[0] == b'0';
-    ((1..=SURELY_FITS).contains(&length) && !has_leading_zero).then(|| (count, &text[length..]))
+    leading_count(text).map(|(count, digits)| (count, &text[digits..]))
 }
 
 fn value_length(text: &[u8], earlier: Option<&str>) -> Option<usize> {

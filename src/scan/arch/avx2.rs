@@ -101,6 +101,15 @@ impl InstructionSet<4> for Avx2 {
         let differences = _mm256_or_si256(_mm256_xor_si256(head[0], known[0]), _mm256_xor_si256(head[1], known[1]));
         _mm256_testz_si256(differences, differences) == 1
     }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    unsafe fn first_difference(one: &Block, other: &Block) -> Option<usize> {
+        let [low, high] = [0, 1].map(|half| _mm256_cmpeq_epi8(load(one)[half], load(other)[half]));
+        let bits = |is_equal| _mm256_movemask_epi8(is_equal) as u32;
+        (bits(_mm256_and_si256(low, high)) != u32::MAX)
+            .then(|| (u64::from(bits(low)) | u64::from(bits(high)) << 32).trailing_ones() as usize)
+    }
 }
 
 #[inline(always)]

@@ -132,6 +132,13 @@ impl InstructionSet<8> for Avx512 {
     unsafe fn equals(head: __m512i, known: &Back) -> bool {
         _mm512_cmpneq_epi32_mask(head, load(&known.0)) == 0
     }
+
+    #[inline]
+    #[target_feature(enable = "avx512bw")]
+    unsafe fn first_difference(one: &Block, other: &Block) -> Option<usize> {
+        let differences = _mm512_cmpneq_epi8_mask(load(one), load(other));
+        (differences != 0).then(|| differences.trailing_zeros() as usize)
+    }
 }
 
 #[inline(always)]

@@ -1,5 +1,7 @@
 //! Takes a window of lines through the passes, and hands the lines that they cannot count to the plain path.
 
+use std::sync::Arc;
+
 use super::heads::{Back, HEAD_BYTES, Heads, with_length};
 use super::instruction_set::{BLOCK, InstructionSet};
 use super::passes::{MARGIN, Passes};
@@ -11,7 +13,7 @@ const OPENING_BYTES: usize = 512;
 
 /// Exists only on a processor that has `I`.
 pub struct Driver<I: InstructionSet<GROUP>, const GROUP: usize> {
-    heads: Heads,
+    heads: Arc<Heads>,
     passes: Box<Passes<I, GROUP>>,
 }
 
@@ -25,11 +27,35 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> FastPath for Driver<I, GROUP>
         copy[MARGIN..][..opening.len()].copy_from_slice(opening);
         self.read_after_margin(&copy[..MARGIN + opening.len()], plain)
     }
+
+    fn common_prefix(&self, one: &[u8], other: &[u8]) -> usize {
+        let blocks = one.as_chunks::<BLOCK>().0.iter().zip(other.as_chunks::<BLOCK>().0);
+        // SAFETY: `self` exists, so the processor has `I`.
+        unsafe {
+            I::run(
+                #[inline(always)]
+                move || {
+                    let mut same = 0;
+                    for (one, other) in blocks {
+                        if let Some(at) = I::first_difference(one, other) {
+                            return same + at;
+                        }
+                        same += BLOCK;
+                    }
+                    same + one[same..].iter().zip(&other[same..]).take_while(|(one, other)| one == other).count()
+                },
+            )
+        }
+    }
+
+    fn fork(&self) -> Box<dyn FastPath> {
+        Box::new(Self { heads: self.heads.clone(), passes: Passes::boxed() })
+    }
 }
 
 impl<I: InstructionSet<GROUP>, const GROUP: usize> Driver<I, GROUP> {
     pub fn constructor() -> Option<Constructor> {
-        I::is_available().then_some(|| Box::new(Self { heads: Heads::default(), passes: Passes::boxed() }))
+        I::is_available().then_some(|| Box::new(Self { heads: Arc::default(), passes: Passes::boxed() }))
     }
 
     fn read_after_margin(&mut self, bytes: &[u8], plain: &mut dyn PlainPath) -> Result<usize, String> {
@@ -57,7 +83,7 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Driver<I, GROUP> {
         Ok(self.passes.start(next) - MARGIN)
     }
 
-    fn learn(&mut self, head: &[u8], slot: Slot) {
+    fn learn(&self, head: &[u8], slot: Slot) {
         if head.len() <= HEAD_BYTES {
             // SAFETY: the processor has `I`.
             let hashes = unsafe { I::run(|| I::hash([I::load_head(&Back::of(head).0, BLOCK as u32); GROUP])) };

@@ -1,4 +1,10 @@
 //! The line heads that the plain path has parsed, one for each slot.
+//!
+//! All workers share them without a lock: a head is written once, and only then does a bucket name its slot.
+
+use std::cell::UnsafeCell;
+use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicBool, AtomicU16, Ordering, fence};
 
 use super::instruction_set::{BLOCK, Block};
 use crate::counters::Slot;
@@ -7,9 +13,12 @@ use crate::counters::Slot;
 pub const HEAD_BYTES: usize = FRONT_BYTES + BLOCK;
 const FRONT_BYTES: usize = 32;
 
-const BUCKETS: usize = 1 << 16;
+/// How many buckets there are, and how many slots can have a head.
+const CAPACITY: usize = 1 << 16;
 /// Collisions cost time only, and no more than this many comparisons.
 const MAX_PROBES: u16 = 8;
+/// What an empty bucket holds. The interner gives this slot to no key.
+const NO_SLOT: u16 = 0;
 
 /// The block that ends with a head. Before a short head it has a newline, and zeros before that.
 ///
@@ -52,22 +61,38 @@ struct Front {
     bytes: [u8; FRONT_BYTES],
 }
 
+/// By slot. Pages that are never written cost no memory.
+type Entries<T> = Box<[UnsafeCell<MaybeUninit<T>>]>;
+
 pub struct Heads {
-    /// By hash, a slot of `backs`. An empty bucket reads as slot 0, so that slot needs none of its own.
-    buckets: Box<[u16; BUCKETS]>,
-    /// By slot.
-    backs: Vec<Back>,
-    /// By slot.
-    fronts: Vec<Front>,
+    /// By hash, a slot whose entries in `backs` and `fronts` have been written.
+    buckets: Box<[AtomicU16; CAPACITY]>,
+    /// By slot, whether some thread has taken it on itself to write its entries.
+    is_claimed: Box<[AtomicBool; CAPACITY]>,
+    backs: Entries<Back>,
+    fronts: Entries<Front>,
 }
+
+// SAFETY: an entry is written only by the thread that claimed its slot, before that thread releases the slot into a
+// bucket. It is read only by threads that acquired the slot from a bucket.
+unsafe impl Sync for Heads {}
 
 impl Default for Heads {
     fn default() -> Self {
-        // Room that is never used costs no memory, and growing would copy.
-        let mut backs = Vec::with_capacity(BUCKETS);
-        backs.push(Back::UNKNOWN);
-        let buckets = vec![0; BUCKETS].try_into().expect("the lengths are equal");
-        Self { buckets, backs, fronts: Vec::with_capacity(BUCKETS) }
+        // SAFETY: zero bits are valid atomics, and any bits are a valid `MaybeUninit`.
+        let mut heads = unsafe {
+            Self {
+                buckets: Box::new_zeroed().assume_init(),
+                is_claimed: Box::new_zeroed().assume_init(),
+                backs: Box::new_uninit_slice(CAPACITY).assume_init(),
+                fronts: Box::new_uninit_slice(CAPACITY).assume_init(),
+            }
+        };
+        let empty = usize::from(NO_SLOT);
+        *heads.is_claimed[empty].get_mut() = true;
+        heads.backs[empty].get_mut().write(Back::UNKNOWN);
+        heads.fronts[empty].get_mut().write(Front::default());
+        heads
     }
 }
 
@@ -75,21 +100,31 @@ impl Heads {
     /// The slot of a head with this hash, unless another got there first.
     #[inline(always)]
     pub fn guess(&self, hash: u16) -> Slot {
-        self.buckets[usize::from(hash)].into()
+        self.buckets[usize::from(hash)].load(Ordering::Relaxed).into()
+    }
+
+    /// Lets this thread see the heads of the slots that it has guessed so far. On Arm, doing that once for many
+    /// guesses is cheaper than for each.
+    #[inline(always)]
+    pub fn acquire_guesses(&self) {
+        fence(Ordering::Acquire);
     }
 
     /// # Safety
-    /// `slot` is from [`Self::guess`].
+    /// `slot` is from [`Self::guess`] on this thread, with a call of [`Self::acquire_guesses`] since.
     #[inline(always)]
     pub unsafe fn back(&self, slot: Slot) -> &Back {
-        // SAFETY: `backs` has slot 0, and `add` makes room for a slot before a bucket names it.
-        unsafe { self.backs.get_unchecked(slot as usize) }
+        // SAFETY: a bucket names only slots below `CAPACITY` whose entries are written, and never written again.
+        unsafe { (*self.backs.get_unchecked(slot as usize).get()).assume_init_ref() }
     }
 
+    /// # Safety
+    /// As for [`Self::back`].
     #[inline(always)]
-    pub fn has_front(&self, slot: Slot, head: &[u8]) -> bool {
-        let Some((front, bytes)) = self.fronts.get(slot as usize).zip(head.first_chunk()) else { return false };
-        usize::from(front.length) == head.len() && front.bytes == *bytes
+    pub unsafe fn has_front(&self, slot: Slot, head: &[u8]) -> bool {
+        // SAFETY: as in `back`.
+        let front = unsafe { (*self.fronts.get_unchecked(slot as usize).get()).assume_init_ref() };
+        usize::from(front.length) == head.len() && head.first_chunk() == Some(&front.bytes)
     }
 
     /// `has_back` tells whether a back is that of `head`.
@@ -97,33 +132,36 @@ impl Heads {
     pub fn find(&self, head: &[u8], hash: u16, has_back: impl Fn(&Back) -> bool) -> Option<Slot> {
         for probe in 0..MAX_PROBES {
             let slot = self.guess(hash.wrapping_add(probe));
-            if has_back(&self.backs[slot as usize]) && (!is_long(head.len()) || self.has_front(slot, head)) {
-                return Some(slot);
-            }
-            if slot == 0 {
+            if slot == NO_SLOT.into() {
                 break;
+            }
+            self.acquire_guesses();
+            // SAFETY: the slot was guessed and acquired just above.
+            if unsafe { has_back(self.back(slot)) && (!is_long(head.len()) || self.has_front(slot, head)) } {
+                return Some(slot);
             }
         }
         None
     }
 
-    /// Remembers that `head` followed by digits is a count for `slot`, if there is room. It replaces any other
-    /// spelling of that slot's key.
-    pub fn add(&mut self, head: &[u8], hash: u16, slot: Slot) {
+    /// Remembers that `head` followed by digits is a count for `slot`, if there is room. Of several spellings of a key,
+    /// only the first is remembered.
+    pub fn add(&self, head: &[u8], hash: u16, slot: Slot) {
         let Ok(slot) = u16::try_from(slot) else { return };
-        let mut buckets = (0..MAX_PROBES).map(|probe| usize::from(hash.wrapping_add(probe)));
-        let Some(bucket) = buckets.find(|&bucket| [0, slot].contains(&self.buckets[bucket])) else { return };
-        put(&mut self.backs, slot.into(), Back::of(head), Back::UNKNOWN);
-        if let Some(&bytes) = head.first_chunk().filter(|_| is_long(head.len())) {
-            put(&mut self.fronts, slot.into(), Front { length: head.len() as u8, bytes }, Front::default());
+        if self.is_claimed[usize::from(slot)].swap(true, Ordering::Relaxed) {
+            return;
         }
-        self.buckets[bucket] = slot;
+        let front = Front { length: head.len() as u8, bytes: head.first_chunk().copied().unwrap_or_default() };
+        // SAFETY: this thread has claimed the slot, and no bucket names it yet.
+        unsafe {
+            (*self.backs[usize::from(slot)].get()).write(Back::of(head));
+            (*self.fronts[usize::from(slot)].get()).write(front);
+        }
+        for probe in 0..MAX_PROBES {
+            let bucket = &self.buckets[usize::from(hash.wrapping_add(probe))];
+            if bucket.compare_exchange(NO_SLOT, slot, Ordering::Release, Ordering::Relaxed).is_ok() {
+                return;
+            }
+        }
     }
-}
-
-fn put<T: Clone>(items: &mut Vec<T>, at: usize, item: T, filler: T) {
-    if items.len() <= at {
-        items.resize(at + 1, filler);
-    }
-    items[at] = item;
 }

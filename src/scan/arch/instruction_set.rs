@@ -12,37 +12,60 @@ pub type Block = [u8; BLOCK];
 pub type Tail = [u8; COUNT_BYTES];
 
 /// `GROUP` is how many lines are parsed or hashed together.
-///
-/// The unsafe methods may be called only if [`Self::is_available`].
 pub trait InstructionSet<const GROUP: usize>: 'static {
     /// What [`Self::load_head`] keeps of a block, at hand for hashing and comparing.
     type Vector<'a>: Copy;
     /// Whether the vectors of two groups of lines fit in the registers.
     const HOLDS_TWO_GROUPS: bool = false;
 
+    /// Whether this processor has every instruction that the other methods use.
     fn is_available() -> bool;
 
     /// Runs `pass` in a function that may use these instructions, so that the steps are inlined into its loop.
+    ///
+    /// # Safety
+    /// [`Self::is_available`] must be true.
     #[inline(never)]
     unsafe fn run<T>(pass: impl FnOnce() -> T) -> T {
         pass()
     }
 
     /// Writes `base` plus each position of `byte` to `out`, and returns how many there are.
-    /// `out` must have room for `2 * BLOCK` entries, and any of them may be overwritten.
+    ///
+    /// # Safety
+    /// [`Self::is_available`] must be true. `out` must be aligned, and valid for writes of `2 * BLOCK` entries.
+    /// Any of those may be overwritten, also beyond the number returned.
     unsafe fn find(byte: u8, block: &Block, base: u32, out: *mut u32) -> usize;
 
     /// The number that each tail ends in, and how many digits it has.
+    ///
+    /// # Safety
+    /// [`Self::is_available`] must be true. The tails may hold any bytes.
     unsafe fn parse_counts(tails: [&Tail; GROUP]) -> ([u64; GROUP], [u32; GROUP]);
 
     /// Keeps the head that ends `block` and the newline before it, and clears any bytes before those.
-    /// `length` must not exceed [`HEAD_BYTES`].
+    ///
+    /// # Safety
+    /// [`Self::is_available`] must be true. `length` must not exceed [`HEAD_BYTES`]: it indexes a table unchecked.
     unsafe fn load_head(block: &Block, length: u32) -> Self::Vector<'_>;
 
-    /// A 16-bit hash of each vector.
+    /// A 16-bit hash of each vector. Each instruction set has its own.
+    ///
+    /// # Safety
+    /// [`Self::is_available`] must be true.
     unsafe fn hash(heads: [Self::Vector<'_>; GROUP]) -> [u32; GROUP];
 
+    /// Whether what [`Self::load_head`] kept is the back of a known head.
+    ///
+    /// # Safety
+    /// [`Self::is_available`] must be true.
     unsafe fn equals(head: Self::Vector<'_>, known: &Back) -> bool;
+
+    /// The position of the first byte in which two blocks differ.
+    ///
+    /// # Safety
+    /// [`Self::is_available`] must be true.
+    unsafe fn first_difference(one: &Block, other: &Block) -> Option<usize>;
 }
 
 /// Multiplying by this moves a difference in any bit into the high ones.
@@ -62,7 +85,7 @@ pub static WEIGHTS: Block = {
 /// Ones in the bytes that [`InstructionSet::load_head`] keeps.
 ///
 /// # Safety
-/// `length <= HEAD_BYTES`.
+/// `length` must not exceed [`HEAD_BYTES`].
 #[inline(always)]
 pub unsafe fn head_mask(length: u32) -> &'static Block {
     static MASKS: [[u8; BLOCK]; 3] = [[0; BLOCK], [0xff; BLOCK], [0xff; BLOCK]];
@@ -71,19 +94,21 @@ pub unsafe fn head_mask(length: u32) -> &'static Block {
     unsafe { array_at(MASKS.as_flattened(), length as usize + 1) }
 }
 
+/// The `N` items from `at`, without a check of the bounds.
+///
 /// # Safety
-/// `at + N <= items.len()`.
+/// `at + N` must not exceed `items.len()`.
 #[inline(always)]
 pub unsafe fn array_at<T, const N: usize>(items: &[T], at: usize) -> &[T; N] {
     debug_assert!(at + N <= items.len());
-    // SAFETY: in bounds by the caller's word.
+    // SAFETY: the caller guarantees the bounds.
     unsafe { &*items.as_ptr().add(at).cast() }
 }
 
 /// Writes `base` plus the position of each set bit, and returns how many there are.
 ///
 /// # Safety
-/// `out` has room for `2 * BLOCK` entries.
+/// `out` must be aligned, and valid for writes of `2 * BLOCK` entries.
 #[inline(always)]
 pub unsafe fn write_positions(mut bits: u64, base: u32, mut out: *mut u32) -> usize {
     // Few blocks hold more line ends than this, and writing this many regardless saves a branch for each.

@@ -26,6 +26,8 @@ mod neon;
 mod passes;
 mod portable;
 
+use std::sync::atomic::AtomicU64;
+
 use crate::counters::Slot;
 use driver::Driver;
 
@@ -86,6 +88,18 @@ pub trait FastPath: Send + Sync {
     /// Reads the lines that end in the first few kilobytes after `from`, where one starts, and returns their length.
     /// It stops short at a line that the plain path [leaves](Taken::No). The error is the plain path's.
     fn read_window(&mut self, bytes: &[u8], from: usize, plain: &mut dyn PlainPath) -> Result<usize, String>;
+
+    /// How many bytes two texts start with alike.
+    fn common_prefix(&self, one: &[u8], other: &[u8]) -> usize;
+
+    /// A fast path for another thread. Each knows the heads that either learns.
+    fn fork(&self) -> Box<dyn FastPath>;
+}
+
+/// Zeroed by the allocator, so that the pages that are never written cost no memory.
+pub fn zeroed_atomics(length: usize) -> Box<[AtomicU64]> {
+    // SAFETY: zero bits are a valid atomic.
+    unsafe { Box::new_zeroed_slice(length).assume_init() }
 }
 
 /// What the fast path needs of the reader that decides what lines mean.

@@ -4,6 +4,7 @@ use std::arch::aarch64::*;
 
 use super::heads::Back;
 use super::instruction_set::{Block, COUNT_BYTES, InstructionSet, MIXER, Tail, WEIGHTS, head_mask, write_positions};
+use super::portable::first_difference_in_words;
 
 pub struct Neon;
 
@@ -70,6 +71,15 @@ impl InstructionSet<1> for Neon {
         let differ = |quarter: usize| veorq_u8(head[quarter], load_quarter(&known.0, quarter));
         let differences = vorrq_u8(vorrq_u8(differ(0), differ(1)), vorrq_u8(differ(2), differ(3)));
         vmaxvq_u32(vreinterpretq_u32_u8(differences)) == 0
+    }
+
+    /// Nearly all blocks are equal, so only that is settled with vectors.
+    #[inline]
+    #[target_feature(enable = "neon")]
+    unsafe fn first_difference(one: &Block, other: &Block) -> Option<usize> {
+        let differ = |quarter: usize| veorq_u8(load_quarter(one, quarter), load_quarter(other, quarter));
+        let differences = vorrq_u8(vorrq_u8(differ(0), differ(1)), vorrq_u8(differ(2), differ(3)));
+        if vmaxvq_u32(vreinterpretq_u32_u8(differences)) == 0 { None } else { first_difference_in_words(one, other) }
     }
 }
 

@@ -58,7 +58,7 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
     /// Runs the passes over the lines that end in the window after the margin, and returns how many there are.
     ///
     /// # Safety
-    /// The processor has `I`.
+    /// The processor must have `I`.
     pub unsafe fn guess_slots(&mut self, bytes: &[u8], ending: Ending, heads: &Heads) -> usize {
         let window = &bytes[MARGIN..bytes.len().min(MARGIN + WINDOW)];
         // SAFETY: each pass finds what those before it wrote, and `MAX_LINES` leaves the room that they need.
@@ -84,6 +84,9 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
     }
 
     /// Writes `base` plus each position of `byte`, which is not zero, and returns how many there are.
+    ///
+    /// # Safety
+    /// The processor must have `I`.
     #[inline(always)]
     unsafe fn find_all(byte: u8, bytes: &[u8], base: u32, out: &mut [u32]) -> usize {
         assert!(out.len() >= bytes.len() + 2 * BLOCK);
@@ -108,6 +111,10 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
     }
 
     /// In a dump, the first line's ending is taken for that of all. A line that ends otherwise is left to the plain path.
+    ///
+    /// # Safety
+    /// The processor must have `I`. `starts` must hold the starts of `line_count` lines of these `bytes`, and then
+    /// the end of the last `2 * GROUP + 1` times.
     #[inline(always)]
     unsafe fn parse_counts(&mut self, bytes: &[u8], ending: Ending) {
         let lines = 0..self.line_count.next_multiple_of(GROUP) + GROUP;
@@ -147,6 +154,9 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
     }
 
     /// A look-up misses the fastest cache, so the work is arranged to have several under way at once.
+    ///
+    /// # Safety
+    /// The processor must have `I`, and these `bytes` must have been through [`Self::parse_counts`].
     #[inline(always)]
     unsafe fn look_up_heads(&mut self, bytes: &[u8], heads: &Heads) {
         let lines = 0..self.line_count.next_multiple_of(GROUP);
@@ -163,6 +173,7 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
                     let next_backs = self.backs(bytes, at + GROUP);
                     self.hash_group(at + GROUP, next_backs);
                     self.guess_group(at + GROUP, heads);
+                    heads.acquire_guesses();
                     self.compare_group(at, backs, heads);
                     backs = next_backs;
                 }
@@ -173,6 +184,7 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
                 for at in groups.clone() {
                     self.guess_group(at, heads);
                 }
+                heads.acquire_guesses();
                 for at in groups {
                     self.compare_group(at, self.backs(bytes, at), heads);
                 }
@@ -183,8 +195,10 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
         }
     }
 
+    /// The blocks that end with the heads of `N` lines from `at`.
+    ///
     /// # Safety
-    /// The lines from `at` of these `bytes` have been through [`Self::parse_counts`].
+    /// The processor must have `I`, and those lines of these `bytes` must have been through [`Self::parse_counts`].
     #[inline(always)]
     unsafe fn backs<'a, const N: usize>(&self, bytes: &'a [u8], at: usize) -> [I::Vector<'a>; N] {
         // SAFETY: a head ends within the bytes, and after the margin.
@@ -197,6 +211,8 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
         }
     }
 
+    /// # Safety
+    /// The processor must have `I`, and `at + GROUP` must not exceed [`MAX_LINES`].
     #[inline(always)]
     unsafe fn hash_group(&mut self, at: usize, backs: [I::Vector<'_>; GROUP]) {
         // SAFETY: the caller's group lies within the arrays.
@@ -207,6 +223,8 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
         }
     }
 
+    /// # Safety
+    /// `at + GROUP` must not exceed [`MAX_LINES`].
     #[inline(always)]
     unsafe fn guess_group(&mut self, at: usize, heads: &Heads) {
         // SAFETY: the caller's group lies within the arrays.
@@ -216,6 +234,9 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
         }
     }
 
+    /// # Safety
+    /// The processor must have `I`. The group must have been through [`Self::guess_group`] with these `heads`, with a
+    /// call of [`Heads::acquire_guesses`] since.
     #[inline(always)]
     unsafe fn compare_group(&mut self, at: usize, backs: [I::Vector<'_>; GROUP], heads: &Heads) {
         for (line, back) in (at..).zip(backs) {
@@ -230,9 +251,9 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
     /// Settles the slots of the lines from `first` on. Returns the first line whose head is not known, or the end.
     ///
     /// # Safety
-    /// These `bytes` have been through [`Self::guess_slots`].
+    /// The latest call of [`Self::guess_slots`] must have been on this thread, with these `bytes` and `heads`.
     pub unsafe fn next_unknown(&mut self, bytes: &[u8], first: usize, heads: &Heads) -> usize {
-        // SAFETY: by the caller's word.
+        // SAFETY: `guess_slots` needed `I`, parsed these lines, and acquired the slots that it guessed for them.
         unsafe {
             I::run(
                 #[inline(always)]
@@ -261,10 +282,10 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
 }
 
 /// # Safety
-/// `at + N <= items.len()`.
+/// `at + N` must not exceed `items.len()`.
 #[inline(always)]
 unsafe fn store<T, const N: usize>(items: &mut [T], at: usize, group: [T; N]) {
     debug_assert!(at + N <= items.len());
-    // SAFETY: in bounds by the caller's word, and an array is aligned as its items are.
+    // SAFETY: the caller guarantees the bounds, and an array is aligned as its items are.
     unsafe { items.as_mut_ptr().add(at).cast::<[T; N]>().write(group) }
 }

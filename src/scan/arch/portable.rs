@@ -68,6 +68,19 @@ impl InstructionSet<1> for Portable {
         }
         differences == 0
     }
+
+    #[inline(always)]
+    unsafe fn first_difference(one: &Block, other: &Block) -> Option<usize> {
+        let differences = (0..BLOCK / 8).fold(0, |bits, at| bits | (word(one, at) ^ word(other, at)));
+        if differences == 0 { None } else { first_difference_in_words(one, other) }
+    }
+}
+
+pub fn first_difference_in_words(one: &Block, other: &Block) -> Option<usize> {
+    (0..BLOCK / 8).find_map(|at| {
+        let differences = word(one, at) ^ word(other, at);
+        (differences != 0).then(|| 8 * at + differences.trailing_zeros() as usize / 8)
+    })
 }
 
 /// The first byte is the lowest, on any processor.

@@ -5,6 +5,7 @@ use crate::counters::Slot;
 use crate::diagnostics::excerpt;
 use crate::key::{self, Key};
 use crate::limits;
+use crate::scan::evidence::Tag;
 use crate::scan::line;
 use crate::scan::role::Role;
 use crate::scan::writers::HeldLine;
@@ -18,7 +19,7 @@ impl Reading<'_> {
     /// Counts `text` if it is a line that CPython writes.
     pub(super) fn standard_line(&mut self, text: &[u8]) -> Outcome<Option<Slot>> {
         let Some((key, count)) = line::split(text) else { return Ok(None) };
-        let Some(slot) = self.scanner.standard_slot(key)? else { return Ok(None) };
+        let Some(slot) = self.scanner.keys().standard_slot(key)? else { return Ok(None) };
         self.close_gap()?;
         self.count(&[slot], &[count]);
         Ok(Some(slot))
@@ -80,7 +81,7 @@ impl Reading<'_> {
     }
 
     fn count_novel(&mut self, key: &str, count: u64) -> Outcome {
-        let slot = self.scanner.intern(key)?;
+        let slot = self.scanner.keys().intern(key)?;
         self.count(&[slot], &[count]);
         self.findings.novel += 1;
         Ok(())
@@ -133,7 +134,7 @@ impl Reading<'_> {
     }
 
     pub(super) fn is_closed(&self) -> bool {
-        let key = self.writers.current.opened_or_closed_by.and_then(|slot| self.scanner.keys.key(slot));
+        let key = self.writers.current.opened_or_closed_by.and_then(Tag::always_written_key);
         key.is_some_and(|key| self.closes(key.as_bytes()))
     }
 

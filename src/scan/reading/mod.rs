@@ -1,16 +1,20 @@
 //! Reads one file's text, in pieces of any size.
 
 mod meaning;
+mod near_copies;
 
 use std::sync::Arc;
 
 use super::arch::{Ending, PlainPath, Taken};
 use super::findings::Findings;
+use super::models::MOST_DIGITS;
 use super::role::Role;
 use super::writers::Writers;
 use super::{Scanner, line, log};
 use crate::counters::{Lines, Origin, Slot, Sums};
 use crate::diagnostics::excerpt;
+pub use near_copies::Noted;
+use near_copies::Recording;
 
 pub struct Reading<'a> {
     scanner: &'a mut Scanner,
@@ -22,6 +26,8 @@ pub struct Reading<'a> {
     glued_markers: u64,
     /// The end of a line that the next piece completes.
     partial: Vec<u8>,
+    /// Set while the lines so far may become a model.
+    recording: Option<Recording>,
 }
 
 /// The error is why the input must be refused.
@@ -30,7 +36,7 @@ type Outcome<T = ()> = Result<T, String>;
 impl<'a> Reading<'a> {
     pub fn new(scanner: &'a mut Scanner, sums: &'a mut Sums, origin: &'a Arc<Origin>) -> Self {
         let (findings, writers) = Default::default();
-        Self { scanner, sums, origin, findings, writers, glued_markers: 0, partial: Vec::new() }
+        Self { scanner, sums, origin, findings, writers, glued_markers: 0, partial: Vec::new(), recording: None }
     }
 
     /// `bytes` may be a mapped file that changes meanwhile. Only copies of them are ever taken for text.
@@ -46,11 +52,16 @@ impl<'a> Reading<'a> {
             bytes = &bytes[end + 1..];
         }
         let (lines, rest) = line::split_whole_lines(bytes);
-        let mut read = 0;
-        while read < lines.len() {
-            read += self.window(lines, read)?;
-        }
+        let read = if self.findings.lines == 0 { self.read_first_lines(lines)? } else { 0 };
+        self.read_lines(lines, read)?;
         self.hold_partial(rest);
+        Ok(())
+    }
+
+    fn read_lines(&mut self, lines: &[u8], mut from: usize) -> Outcome {
+        while from < lines.len() {
+            from += self.window(lines, from)?;
+        }
         Ok(())
     }
 
@@ -98,16 +109,20 @@ impl<'a> Reading<'a> {
 
     /// Adds each count to its slot.
     fn count(&mut self, slots: &[Slot], counts: &[u64]) {
-        let Scanner { tags, keys, .. } = &*self.scanner;
+        let keys = self.scanner.keys();
         self.sums.grow(keys.slot_count());
         self.sums.add(Lines { slots, counts, origin: self.origin, position: self.findings.counted });
-        let roles = self.findings.evidence.add(slots, counts, tags);
+        let roles = self.findings.evidence.add(slots, counts, keys);
         self.findings.counted += slots.len() as u64;
         let writer = &mut self.writers.current;
         writer.has_standard_lines |= roles.contains(Role::Standard) || roles.contains(Role::OpensOrCloses);
         if roles.contains(Role::OpensOrCloses) {
             writer.opened_or_closed_by =
-                slots.iter().copied().rfind(|&slot| tags[slot as usize].role() == Role::OpensOrCloses);
+                slots.iter().map(|slot| keys.tag(*slot)).rfind(|tag| tag.role() == Role::OpensOrCloses);
+        }
+        if let Some(recording) = &mut self.recording {
+            recording.slots.extend_from_slice(slots);
+            recording.counts.extend_from_slice(counts);
         }
     }
 
@@ -118,6 +133,10 @@ impl<'a> Reading<'a> {
         let plain = log::without_colours(line);
         let entry = log::split(line::trim(&plain));
         let has_prefix = plain.len() != line.len() || entry.text.len() != line::trim(line).len();
+        // With a longer count, a near-copy of a nearly long line would be read as a long one.
+        if has_prefix || line.len() + MOST_DIGITS > line::LONG {
+            self.recording = None;
+        }
         self.switch_writer(entry.writer)?;
         if !is_long && let Some(slot) = self.standard_line(entry.text)? {
             return Ok((!has_prefix).then_some(slot));
@@ -176,7 +195,7 @@ impl PlainPath for Reading<'_> {
     }
 
     fn line<'a>(&'a mut self, line: &'a [u8]) -> Outcome<Taken<'a>> {
-        self.scanner.plain_lines += 1;
+        self.scanner.usage.plain_lines += 1;
         // What is parsed, checked for UTF-8 and learned must be the same bytes, and a mapping may change.
         let mut copy = std::mem::take(&mut self.scanner.line);
         copy.clear();

@@ -1,4 +1,4 @@
-//! Judges a file by what reading it showed: is it a dump, of which version, and is it whole?
+//! Checks a file by what reading it showed: is it a dump, of which version, and is it whole?
 
 use std::ops::Range;
 
@@ -16,7 +16,9 @@ const RACE_TOLERANCE: u64 = 4;
 /// A missing disk block among one opcode's pairs leaves at least this many others short of theirs.
 const SHORT_AFTER_A_HOLE: usize = 30;
 
-pub struct Verdict {
+/// What the checks make of one file.
+#[derive(Debug)]
+pub struct Assessment {
     pub clues: Clues,
     pub mixes_versions: bool,
     /// A capture of stderr, or a concatenation, holds the dumps of several processes.
@@ -52,7 +54,7 @@ impl Findings {
         self.evidence.always_written_lines()[CHECKED.first_key]
     }
 
-    pub fn verdict(&self) -> Verdict {
+    pub fn assess(&self) -> Assessment {
         let clues = self.evidence.clues;
         let version = clues.version();
         // A log may have lost the start of its first dump.
@@ -60,13 +62,13 @@ impl Findings {
         let dumps = self.dumps_begun().max(closed).max(1);
         let damage = version.and_then(|version| self.damage(version, dumps));
         let is_whole = matches!(damage, None | Some(Damage::Raced { .. })) && self.bad_lines.count == 0;
-        Verdict {
+        Assessment {
             clues: if is_whole { clues } else { clues.of_damaged_file() },
             mixes_versions: version.is_none() || self.mixes_neighbouring_versions(),
             dumps,
             is_idle: self.evidence.is_idle(),
             has_novel_keys: self.novel > 0,
-            has_uops: self.evidence.always_written_sums()[CHECKED.uops_executed] > 0,
+            has_uops: self.evidence.uops_and_traces()[0] > 0,
             markers_per_dump: self.evidence.markers().sum / dumps,
             damage,
         }
@@ -112,13 +114,14 @@ impl Findings {
         imbalance.map(Damage::Unbalanced).or(has_raced.then_some(Damage::Raced { executions, pairs }))
     }
 
-    /// The first 3.11 alphas wrote no `specializable` lines. A dump that lost its start would lack some opcodes too.
+    /// The first 3.11 alphas wrote no `specializable` lines.
+    /// Nor did they write today's closing line, and damage seldom takes both ends.
     fn predates_markers(&self, version: Version) -> bool {
         version == Version::V3_11
             && self.evidence.markers().lines == 0
             && self.dumps_begun() > 0
             && self.opcode_tallies().any(|(executions, _)| executions > 0)
-            && !self.opcode_tallies().any(is_gone)
+            && !self.closed
     }
 
     fn imbalance(&self, executions: u64, pairs: u64) -> Imbalance {
@@ -161,9 +164,8 @@ impl Findings {
     /// Each uop is counted once by name, and is the second of a pair unless it starts a trace.
     /// Machine-code JIT builds write no pairs, and a later version may count them differently.
     fn lacks_uops(&self, version: Version, has_raced: bool) -> bool {
-        let total = self.evidence.always_written_sums()[CHECKED.uops_executed];
+        let [total, traces] = self.evidence.uops_and_traces();
         let least = if has_raced { total - total / RACE_TOLERANCE } else { total };
-        let traces = self.evidence.always_written_sums()[CHECKED.traces_executed];
         let pairs = self.evidence.class(Class::UopPairs).sum;
         self.evidence.class(Class::UopExecutions).sum < least
             || version <= Version::NEWEST && pairs > 0 && pairs.wrapping_add(traces) < least

@@ -1,0 +1,72 @@
+//! Counts the near-copies of each model, so that the lines that they repeat are added once for all of them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::{Origin, Slot};
+
+/// The slot and count of each line of a remembered file.
+pub struct ModelCounts {
+    pub slots: Box<[Slot]>,
+    pub counts: Box<[u64]>,
+    is_retired: AtomicBool,
+}
+
+impl ModelCounts {
+    pub fn new(slots: Vec<Slot>, counts: Vec<u64>) -> Self {
+        Self { slots: slots.into(), counts: counts.into(), is_retired: AtomicBool::new(false) }
+    }
+
+    /// Tells the workers that no more near-copies will come, so that they let go of it.
+    pub fn retire(&self) {
+        self.is_retired.store(true, Relaxed);
+    }
+}
+
+/// A line whose count is not its model's.
+#[derive(Clone, Copy)]
+pub struct Change {
+    pub line: usize,
+    pub count: u64,
+}
+
+/// The near-copies of one model whose repeated lines are yet to be added.
+pub struct NearCopies {
+    model: Arc<ModelCounts>,
+    /// The first of them in path order.
+    pub first: Arc<Origin>,
+    files: u16,
+    /// For each line, in how many of the files it was changed.
+    changed: Box<[u16]>,
+}
+
+impl NearCopies {
+    /// Identifies a model for as long as it is held.
+    pub fn id(model: &Arc<ModelCounts>) -> usize {
+        Arc::as_ptr(model).addr()
+    }
+
+    pub fn new(model: &Arc<ModelCounts>, first: &Arc<Origin>) -> Self {
+        Self { model: model.clone(), first: first.clone(), files: 0, changed: vec![0; model.slots.len()].into() }
+    }
+
+    /// Must not be called once it [is full](Self::is_full).
+    pub fn push(&mut self, changes: &[Change]) {
+        self.files += 1;
+        changes.iter().for_each(|change| self.changed[change.line] += 1);
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.files == u16::MAX
+    }
+
+    pub fn is_retired(&self) -> bool {
+        self.model.is_retired.load(Relaxed)
+    }
+
+    /// Each of the model's lines: its slot, its count, and how many of the files repeated it.
+    pub fn repeated_lines(&self) -> impl Iterator<Item = (Slot, u64, u64)> {
+        let lines = self.model.slots.iter().zip(&self.model.counts).zip(&self.changed);
+        lines.map(|((slot, count), changed)| (*slot, *count, u64::from(self.files - changed)))
+    }
+}

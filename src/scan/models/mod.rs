@@ -1,0 +1,105 @@
+//! Texts that have been scanned, remembered so that a near-copy of one need only be compared with it.
+//!
+//! The processes of one benchmark write the same keys in the same order, and about one count in a hundred differs.
+//! A hash of a text's opening only picks the models to try. Every byte is then compared, so a wrong pick costs time
+//! and never changes a sum.
+
+mod model;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use super::arch::FastPath;
+use crate::counters::Change;
+pub use model::{MOST_DIGITS, Model, leading_count};
+
+/// In 3.15, most benchmarks share their first 256 bytes.
+const OPENING_BYTES: usize = 512;
+/// A longer text is no single real dump.
+const MAX_TEXT_BYTES: usize = 240 << 10;
+/// Room for a model of each benchmark of a suite.
+const MAX_BYTES: usize = 10 << 20;
+/// Each model with a text's opening is tried in turn.
+const MAX_WITH_ONE_OPENING: usize = 4;
+
+/// The models that all workers share.
+pub struct Models<T> {
+    hasher: ahash::RandomState,
+    store: RwLock<Store<T>>,
+}
+
+struct Store<T> {
+    /// By the hash of their opening, oldest first.
+    by_opening: ahash::HashMap<u64, Vec<Arc<Model<T>>>>,
+    /// The hash of each model's opening, oldest first.
+    openings: VecDeque<u64>,
+    bytes: usize,
+}
+
+/// One worker's part in the search.
+#[derive(Default)]
+pub struct Search {
+    /// The lines in which the latest near-copy differs from its model.
+    pub changes: Vec<Change>,
+    /// The opening of the latest text that had no model.
+    latest_miss: u64,
+}
+
+pub enum Found<T> {
+    /// The text's first bytes, this many, are a near-copy of the model.
+    NearCopy(Arc<Model<T>>, usize),
+    /// No model fits, and one should be made of this text.
+    Wanted,
+    Nothing,
+}
+
+impl<T> Default for Models<T> {
+    fn default() -> Self {
+        let store = Store { by_opening: Default::default(), openings: VecDeque::new(), bytes: 0 };
+        Self { hasher: ahash::RandomState::new(), store: RwLock::new(store) }
+    }
+}
+
+impl<T> Models<T> {
+    pub fn find(&self, text: &[u8], fast_path: &dyn FastPath, search: &mut Search) -> Found<T> {
+        let Some(opening) = self.opening(text) else { return Found::Nothing };
+        let mut tried = 0;
+        let has_room = loop {
+            let store = self.store.read().unwrap_or_else(PoisonError::into_inner);
+            let Some(model) = store.by_opening.get(&opening).and_then(|models| models.iter().nth_back(tried)).cloned()
+            else {
+                break store.bytes + text.len() <= MAX_BYTES;
+            };
+            drop(store);
+            if let Some(length) = model.compare(text, fast_path, &mut search.changes) {
+                return Found::NearCopy(model, length);
+            }
+            tried += 1;
+        };
+        // Where no two texts are alike, making models would only cost time. So an older model gives way only
+        // when two texts in a row open alike, as those in a benchmark's folder do.
+        let repeats = std::mem::replace(&mut search.latest_miss, opening) == opening;
+        if tried < MAX_WITH_ONE_OPENING && (has_room || repeats) { Found::Wanted } else { Found::Nothing }
+    }
+
+    /// Forgets the oldest models if there is no room for this one.
+    pub fn add(&self, model: Model<T>) {
+        let Some(opening) = self.opening(model.text()) else { return };
+        let store = &mut *self.store.write().unwrap_or_else(PoisonError::into_inner);
+        store.bytes += model.bytes();
+        store.openings.push_back(opening);
+        store.by_opening.entry(opening).or_default().push(Arc::new(model));
+        while store.bytes > MAX_BYTES
+            && let Some(oldest) = store.openings.pop_front()
+            && let Some(mut models) = store.by_opening.remove(&oldest)
+        {
+            store.bytes -= models.remove(0).bytes();
+            store.by_opening.extend((!models.is_empty()).then_some((oldest, models)));
+        }
+    }
+
+    /// The hash of a text's opening, if the text is of a size to have a model.
+    fn opening(&self, text: &[u8]) -> Option<u64> {
+        (OPENING_BYTES..=MAX_TEXT_BYTES).contains(&text.len()).then(|| self.hasher.hash_one(&text[..OPENING_BYTES]))
+    }
+}

@@ -1,0 +1,98 @@
+//! One remembered text, and the comparison of another with it.
+
+use std::sync::Arc;
+
+use crate::counters::{Change, ModelCounts, Slot};
+use crate::scan::arch::{Ending, FastPath};
+use crate::scan::line::trailing_digits;
+
+/// Any number of this many digits fits in 64 bits.
+pub const MOST_DIGITS: usize = u64::MAX.ilog10() as usize;
+/// A changed line costs as much as scanning several, so the comparison gives up when more than one in this many has
+/// changed, beyond [`CHANGES_ALWAYS_ALLOWED`].
+const LINES_FOR_EACH_CHANGE: usize = 4;
+const CHANGES_ALWAYS_ALLOWED: usize = 24;
+
+/// Whole lines that each end in a count. `T` is what else their reader noted of them.
+pub struct Model<T> {
+    text: Box<[u8]>,
+    /// Where in `text` each line's count ends.
+    count_ends: Box<[u32]>,
+    pub counts: Arc<ModelCounts>,
+    pub noted: T,
+}
+
+impl<T> Model<T> {
+    /// `slots` and `counts` are those of the first lines of `text`, and the rest of it is dropped.
+    pub fn new(mut text: Vec<u8>, ending: Ending, slots: Vec<Slot>, counts: Vec<u64>, noted: T) -> Self {
+        let mut length = 0;
+        let mut count_ends = Vec::with_capacity(slots.len());
+        for newline in memchr::memchr_iter(b'\n', &text).take(slots.len()) {
+            let has_suffix = ending == Ending::Json || text[..newline].ends_with(b"\r");
+            count_ends.push((newline - usize::from(has_suffix)) as u32);
+            length = newline + 1;
+        }
+        text.truncate(length);
+        let counts = Arc::new(ModelCounts::new(slots, counts));
+        Self { text: text.into(), count_ends: count_ends.into(), counts, noted }
+    }
+
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        self.text.len() + self.count_ends.len() * size_of::<(u32, Slot, u64)>()
+    }
+
+    /// If `text` opens with these lines, byte for byte but for a few counts, puts those in `changes` and returns how
+    /// long the lines are in `text`.
+    pub fn compare(&self, text: &[u8], fast_path: &dyn FastPath, changes: &mut Vec<Change>) -> Option<usize> {
+        changes.clear();
+        let (mut ours, mut theirs, mut line) = (0, 0, 0);
+        loop {
+            let same = fast_path.common_prefix(&self.text[ours..], &text[theirs..]);
+            (ours, theirs) = (ours + same, theirs + same);
+            if ours == self.text.len() {
+                return Some(theirs);
+            }
+            line = self.first_count_to_reach(ours, line)?;
+            let end = self.count_ends[line] as usize;
+            let start = end - trailing_digits(&self.text[..end]);
+            if ours < start || start == end || changes.len() > CHANGES_ALWAYS_ALLOWED + line / LINES_FOR_EACH_CHANGE {
+                return None;
+            }
+            let their_start = theirs - (ours - start);
+            let (count, digits) = leading_count(&text[their_start..])?;
+            changes.push(Change { line, count });
+            // The next comparison checks what follows the digits.
+            (ours, theirs, line) = (end, their_start + digits, line + 1);
+        }
+    }
+
+    /// The first line from `from` on whose count ends at `position` or later. Changed lines tend to be neighbours.
+    fn first_count_to_reach(&self, position: usize, from: usize) -> Option<usize> {
+        const NEAR: usize = 16;
+        let ends = &self.count_ends[from..];
+        let near = ends.iter().take(NEAR).filter(|end| (**end as usize) < position).count();
+        let skipped = if near < NEAR { near } else { ends.partition_point(|end| (*end as usize) < position) };
+        (skipped < ends.len()).then_some(from + skipped)
+    }
+}
+
+impl<T> Drop for Model<T> {
+    fn drop(&mut self) {
+        self.counts.retire();
+    }
+}
+
+/// The count that `text` opens with, and how many digits it has. `None` if it may not fit, or has a leading zero.
+pub fn leading_count(text: &[u8]) -> Option<(u64, usize)> {
+    let (mut count, mut digits) = (0u64, 0);
+    while let Some(digit @ b'0'..=b'9') = text.get(digits) {
+        (count, digits) = (count.wrapping_mul(10).wrapping_add(u64::from(digit - b'0')), digits + 1);
+    }
+    let has_leading_zero = digits > 1 && text[0] == b'0';
+    ((1..=MOST_DIGITS).contains(&digits) && !has_leading_zero).then_some((count, digits))
+}
