@@ -69,7 +69,8 @@ fn reduce_workers(criterion: &mut Criterion) {
         });
         let workers: Vec<Worker> = workers.collect();
         // Each worker brings what would be one line for each key.
-        let lines: String = reduce(&workers).unwrap().iter().map(|one| format!("{} : {}\n", one.key, one.sum)).collect();
+        let lines: String =
+            reduce(&workers).unwrap().iter().map(|one| format!("{} : {}\n", one.key, one.sum)).collect();
         group.throughput(throughput(std::iter::repeat_n(lines.as_bytes(), count)));
         group.bench_function(BenchmarkId::new("workers", count), |bencher| bencher.iter(|| reduce(&workers).unwrap()));
     }

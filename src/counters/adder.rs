@@ -1,6 +1,6 @@
 //! Adds tallies up. Any grouping gives the same sums, spreads and order of keys.
 
-use super::{Entry, Interner, Sighting, Tally};
+use super::{FirstFile, Interner, Range, Slot, Tally};
 use crate::limits;
 
 /// Which of the tallies' keys count as seen first.
@@ -15,9 +15,12 @@ pub enum Order {
 /// Holds only room to work in, which is worth reusing.
 #[derive(Default)]
 pub struct Adder {
-    entries: Vec<Entry>,
-    /// By slot, one more than its position in `entries`.
-    positions: Vec<u32>,
+    /// In first-seen order.
+    slots: Vec<Slot>,
+    /// By slot, one more than its sum. So it is zero for a key that has not occurred.
+    cells: Vec<u128>,
+    /// By slot. Empty unless spreads are added up.
+    ranges: Vec<Range>,
 }
 
 impl Adder {
@@ -26,50 +29,49 @@ impl Adder {
         let mut stretches = Vec::new();
         for tally in tallies {
             let mut start = 0;
-            for sighting in &tally.sightings {
-                stretches.push((sighting, tally, start));
-                start += sighting.new_keys;
+            for first_file in &tally.first_files {
+                stretches.push((first_file, tally, start));
+                start += first_file.new_keys;
             }
         }
         if order == Order::ByPath {
-            stretches.sort_by_key(|(sighting, ..)| &sighting.origin);
+            stretches.sort_by_key(|(first_file, ..)| &first_file.origin);
         }
 
-        for entry in self.entries.drain(..) {
-            self.positions[entry.slot as usize] = 0;
-        }
-        self.positions.resize(keys.slot_count(), 0);
-        let mut sightings = Vec::new();
-        for (sighting, tally, start) in stretches {
-            let known = self.entries.len();
-            tally.for_each_entry(start..start + sighting.new_keys, |entry| self.add(entry));
-            if self.entries.len() > known {
-                sightings.push(Sighting { origin: sighting.origin.clone(), new_keys: self.entries.len() - known });
-            }
-        }
-
-        if let Some(key) =
-            self.entries.iter().find(|entry| entry.sum > limits::SUM).and_then(|entry| keys.key(entry.slot))
-        {
-            return Err(crate::key::sum_too_large(key));
-        }
         let busy_processes =
             tallies.iter().try_fold(0u64, |sum, tally| Some(sum.saturating_add(tally.busy_processes()?)));
-        Ok(Tally::new(&self.entries, sightings, busy_processes))
-    }
+        let Self { slots, cells, ranges } = self;
+        for slot in slots.drain(..) {
+            cells[slot as usize] = 0;
+            ranges.get_mut(slot as usize).map(std::mem::take);
+        }
+        cells.resize(keys.slot_count(), 0);
+        ranges.resize(if busy_processes.is_some() { keys.slot_count() } else { 0 }, Range::default());
 
-    #[inline(always)]
-    fn add(&mut self, entry: Entry) {
-        match &mut self.positions[entry.slot as usize] {
-            position @ 0 => {
-                self.entries.push(entry);
-                *position = self.entries.len() as u32;
+        let mut first_files = Vec::new();
+        for (first_file, tally, start) in stretches {
+            let (known, stretch) = (slots.len(), start..start + first_file.new_keys);
+            tally.for_each_sum(stretch.clone(), |slot, sum| {
+                let cell = &mut cells[slot as usize];
+                if *cell == 0 {
+                    slots.push(slot);
+                    *cell = 1;
+                }
+                *cell = cell.saturating_add(sum);
+            });
+            if busy_processes.is_some() {
+                stretch.map(|at| tally.entry(at)).for_each(|entry| ranges[entry.slot as usize].widen(entry.range));
             }
-            position => {
-                let total = &mut self.entries[*position as usize - 1];
-                total.sum = total.sum.saturating_add(entry.sum);
-                total.range.widen(entry.range);
+            if slots.len() > known {
+                first_files.push(FirstFile { origin: first_file.origin.clone(), new_keys: slots.len() - known });
             }
         }
+
+        let sum = |slot: &Slot| cells[*slot as usize] - 1;
+        if let Some(key) = slots.iter().find(|slot| sum(slot) > limits::SUM).and_then(|slot| keys.key(*slot)) {
+            return Err(crate::key::sum_too_large(key));
+        }
+        let ranges = slots.iter().map(|slot| ranges[*slot as usize]);
+        Ok(Tally::of_columns(slots[..].into(), slots.iter().map(sum), ranges, first_files, busy_processes))
     }
 }

@@ -1,7 +1,5 @@
 //! A list of counts in the narrowest integers that hold them, so that thousands of benchmarks fit in memory.
 
-use std::ops::Range;
-
 #[derive(Debug, Clone)]
 pub enum Column {
     U8(Box<[u8]>),
@@ -36,13 +34,15 @@ impl Column {
         }
     }
 
-    /// Quicker than [`Self::get`] for each, as it looks at the width once.
-    pub fn for_each(&self, stretch: Range<usize>, mut take: impl FnMut(usize, u128)) {
+    /// Pairs `labels` with the counts from `start` on. Quicker than [`Self::get`] for each, as it looks at the width once.
+    #[inline(always)]
+    pub fn for_each<T: Copy>(&self, start: usize, labels: &[T], mut take: impl FnMut(T, u128)) {
+        let labels = labels.iter().copied();
         match self {
-            Self::U8(counts) => stretch.for_each(|at| take(at, counts[at].into())),
-            Self::U32(counts) => stretch.for_each(|at| take(at, counts[at].into())),
-            Self::U64(counts) => stretch.for_each(|at| take(at, counts[at].into())),
-            Self::U128(counts) => stretch.for_each(|at| take(at, counts[at])),
+            Self::U8(counts) => labels.zip(&counts[start..]).for_each(|(label, count)| take(label, (*count).into())),
+            Self::U32(counts) => labels.zip(&counts[start..]).for_each(|(label, count)| take(label, (*count).into())),
+            Self::U64(counts) => labels.zip(&counts[start..]).for_each(|(label, count)| take(label, (*count).into())),
+            Self::U128(counts) => labels.zip(&counts[start..]).for_each(|(label, count)| take(label, *count)),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::{Origin, Sighting, Slot};
+use super::{FirstFile, Origin, Slot};
 
 #[derive(Default)]
 pub struct FirstSeen {
@@ -57,16 +57,16 @@ impl FirstSeen {
     }
 
     /// Forgets everything. Returns the slots in first-seen order, and the files that they were first seen in.
-    pub fn drain(&mut self) -> (Vec<Slot>, Vec<Sighting>) {
+    pub fn drain(&mut self) -> (Vec<Slot>, Vec<FirstFile>) {
         let Self { places, seen, latest } = self;
         *latest = None;
         // Files mostly come in order, and then this is one pass.
         seen.sort_by_key(|&slot| places[slot as usize].as_ref());
-        let mut files = Vec::<Sighting>::new();
+        let mut files = Vec::<FirstFile>::new();
         for (origin, _) in seen.iter().filter_map(|&slot| places[slot as usize].take()) {
             match files.last_mut() {
                 Some(last) if Arc::ptr_eq(&last.origin, &origin) => last.new_keys += 1,
-                _ => files.push(Sighting { origin, new_keys: 1 }),
+                _ => files.push(FirstFile { origin, new_keys: 1 }),
             }
         }
         (std::mem::take(seen), files)

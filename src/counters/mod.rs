@@ -21,7 +21,7 @@ pub use interner::{Interner, Slot};
 pub use near_copies::{Change, ModelCounts};
 use positions::Positions;
 pub use sums::{Lines, Sums};
-pub use tally::{Entry, Range, Sighting, Spread, Tally};
+pub use tally::{Entry, FirstFile, Range, Spread, Tally};
 
 /// Each key with its sum, in the order in which the keys were first seen.
 #[derive(Debug, Clone)]

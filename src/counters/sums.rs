@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::first_seen::FirstSeen;
 use super::near_copies::NearCopies;
-use super::{Change, Entry, ModelCounts, Origin, Range, Slot, Tally};
+use super::{Change, ModelCounts, Origin, Range, Slot, Tally};
 
 /// Counted lines that follow each other in a file.
 #[derive(Clone, Copy)]
@@ -141,14 +141,18 @@ impl Sums {
     pub fn drain(&mut self) -> Tally {
         self.add_repeated_lines(|_| true);
         let (slots, first_files) = self.first_seen.drain();
-        let take_entry = |slot: Slot| {
-            let (high, low) = (self.carries.remove(&slot).unwrap_or(0), std::mem::take(&mut self.cells[slot as usize]));
-            let range = self.ranges.get_mut(slot as usize).map(std::mem::take).unwrap_or_default();
-            Entry { slot, sum: (u128::from(high) << 64 | u128::from(low)) - 1, range }
-        };
-        let entries: Vec<Entry> = slots.into_iter().map(take_entry).collect();
-        let busy_processes = std::mem::take(&mut self.busy_processes);
-        Tally::new(&entries, first_files, self.keeps_ranges.then_some(busy_processes))
+        let high = |slot| if self.carries.is_empty() { 0 } else { self.carries.get(slot).copied().unwrap_or(0) };
+        let sums = slots.iter().map(|slot| (u128::from(high(slot)) << 64 | u128::from(self.cells[*slot as usize])) - 1);
+        let ranges = slots.iter().map(|slot| self.ranges[*slot as usize]);
+        let busy_processes = self.keeps_ranges.then_some(self.busy_processes);
+        let tally = Tally::of_columns(slots[..].into(), sums, ranges, first_files, busy_processes);
+        for slot in slots {
+            self.cells[slot as usize] = 0;
+            self.ranges.get_mut(slot as usize).map(std::mem::take);
+        }
+        self.carries.clear();
+        self.busy_processes = 0;
+        tally
     }
 }
 

@@ -43,7 +43,7 @@ pub struct Entry {
 ///
 /// Reports break ties by first-seen order. With these, tallies add up to that order however the files were shared out.
 #[derive(Debug, Clone)]
-pub struct Sighting {
+pub struct FirstFile {
     pub origin: Arc<Origin>,
     pub new_keys: usize,
 }
@@ -55,7 +55,7 @@ pub struct Tally {
     sums: Column,
     ranges: Option<Box<Ranges>>,
     /// Each accounts for the next `new_keys` entries.
-    pub sightings: Vec<Sighting>,
+    pub first_files: Vec<FirstFile>,
 }
 
 #[derive(Debug, Clone)]
@@ -68,25 +68,38 @@ struct Ranges {
 
 impl Tally {
     /// The entries' ranges are kept only with a number of `busy_processes`: those that counted anything.
-    pub fn new(entries: &[Entry], sightings: Vec<Sighting>, busy_processes: Option<u64>) -> Self {
-        let ranges = || entries.iter().map(|entry| entry.range);
+    pub fn new(entries: &[Entry], first_files: Vec<FirstFile>, busy_processes: Option<u64>) -> Self {
+        let slots = entries.iter().map(|entry| entry.slot).collect();
+        let (sums, ranges) = (entries.iter().map(|entry| entry.sum), entries.iter().map(|entry| entry.range));
+        Self::of_columns(slots, sums, ranges, first_files, busy_processes)
+    }
+
+    /// Like [`Self::new`], without the room that whole entries take.
+    pub(super) fn of_columns(
+        slots: Box<[Slot]>,
+        sums: impl Iterator<Item = u128> + Clone,
+        ranges: impl Iterator<Item = Range> + Clone,
+        first_files: Vec<FirstFile>,
+        busy_processes: Option<u64>,
+    ) -> Self {
         let ranges = busy_processes.map(|busy_processes| Ranges {
             busy_processes,
-            samples: Column::new(ranges().map(|range| range.samples.into())),
-            least: Column::new(ranges().map(|range| range.least.into())),
-            greatest: Column::new(ranges().map(|range| range.greatest.into())),
+            samples: Column::new(ranges.clone().map(|range| range.samples.into())),
+            least: Column::new(ranges.clone().map(|range| range.least.into())),
+            greatest: Column::new(ranges.map(|range| range.greatest.into())),
         });
-        Self {
-            slots: entries.iter().map(|entry| entry.slot).collect(),
-            sums: Column::new(entries.iter().map(|entry| entry.sum)),
-            ranges: ranges.map(Box::new),
-            sightings,
-        }
+        Self { slots, sums: Column::new(sums), ranges: ranges.map(Box::new), first_files }
+    }
+
+    /// Like [`Self::of_one_file`], with a sum for each slot and no ranges.
+    pub fn of_sums(slots: &[Slot], sums: &[u128]) -> Self {
+        let first_files = vec![FirstFile { origin: Arc::default(), new_keys: slots.len() }];
+        Self::of_columns(slots.into(), sums.iter().copied(), std::iter::empty(), first_files, None)
     }
 
     /// All first seen in one file without a name, which goes before any dump.
     pub fn of_one_file(entries: &[Entry], busy_processes: Option<u64>) -> Self {
-        Self::new(entries, vec![Sighting { origin: Arc::default(), new_keys: entries.len() }], busy_processes)
+        Self::new(entries, vec![FirstFile { origin: Arc::default(), new_keys: entries.len() }], busy_processes)
     }
 
     /// The entries in the order of `other`, if that has the same sums.
@@ -115,12 +128,8 @@ impl Tally {
         Entry { slot: self.slots[at], sum: self.sum(at), range }
     }
 
-    pub(super) fn for_each_entry(&self, stretch: std::ops::Range<usize>, mut take: impl FnMut(Entry)) {
-        if self.ranges.is_some() {
-            stretch.for_each(|at| take(self.entry(at)));
-        } else {
-            self.sums.for_each(stretch, |at, sum| take(Entry { slot: self.slots[at], sum, range: Range::default() }));
-        }
+    pub(super) fn for_each_sum(&self, stretch: std::ops::Range<usize>, take: impl FnMut(Slot, u128)) {
+        self.sums.for_each(stretch.start, &self.slots[stretch], take);
     }
 
     /// `None` if the counts of single processes are not known.
@@ -142,7 +151,7 @@ impl Tally {
             Entry { range, ..self.entry(at) }
         };
         let entries: Vec<Entry> = (0..self.slots.len()).map(sample).collect();
-        Self::new(&entries, self.sightings.clone(), self.busy_processes().map(|busy| busy.min(1)))
+        Self::new(&entries, self.first_files.clone(), self.busy_processes().map(|busy| busy.min(1)))
     }
 
     /// Moves to the slots of another interner, as [`Interner::adopt`](super::Interner::adopt) gave them.
@@ -153,14 +162,14 @@ impl Tally {
     pub fn remove(&mut self, slot: Slot) {
         let Some(removed) = self.slots.iter().position(|other| *other == slot) else { return };
         let entries: Vec<Entry> = (0..self.slots.len()).filter(|at| *at != removed).map(|at| self.entry(at)).collect();
-        let (mut sightings, mut end) = (std::mem::take(&mut self.sightings), 0);
-        for sighting in &mut sightings {
-            end += sighting.new_keys;
+        let (mut first_files, mut end) = (std::mem::take(&mut self.first_files), 0);
+        for first_file in &mut first_files {
+            end += first_file.new_keys;
             if removed < end {
-                sighting.new_keys -= 1;
+                first_file.new_keys -= 1;
                 break;
             }
         }
-        *self = Self::new(&entries, sightings, self.busy_processes());
+        *self = Self::new(&entries, first_files, self.busy_processes());
     }
 }

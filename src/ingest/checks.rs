@@ -39,15 +39,16 @@ pub struct Checked {
 impl Checks {
     /// Returns how many of the file's processes counted anything, and whether it seems whole.
     pub fn dump(&mut self, origin: &Arc<Origin>, findings: Findings) -> (u64, Use) {
-        let verdict = findings.verdict();
-        self.survey.add(origin, &verdict, &findings.bad_lines);
+        let assessment = findings.assess();
+        self.survey.add(origin, &assessment, &findings.bad_lines);
         let Findings { bad_lines, program_output, .. } = findings;
-        let is_whole = verdict.damage.is_none() && bad_lines.count == 0;
-        if !is_whole || program_output.count > 0 || verdict.dumps > 1 {
-            let remark = Remark { dumps: verdict.dumps, damage: verdict.damage, loss: None, bad_lines, program_output };
+        let is_whole = assessment.damage.is_none() && bad_lines.count == 0;
+        if !is_whole || program_output.count > 0 || assessment.dumps > 1 {
+            let remark =
+                Remark { dumps: assessment.dumps, damage: assessment.damage, loss: None, bad_lines, program_output };
             self.remarks.push((origin.clone(), remark));
         }
-        (if verdict.is_idle { 0 } else { verdict.dumps }, if is_whole { Use::Whole } else { Use::Damaged })
+        (if assessment.is_idle { 0 } else { assessment.dumps }, if is_whole { Use::Whole } else { Use::Damaged })
     }
 
     pub fn lost(&mut self, origin: Arc<Origin>, cause: impl Into<String>) {

@@ -26,11 +26,10 @@ pub fn sum(name: &str, visited: Visited<Worker>, left_out: &LeftOut, options: &R
     let failed = |cause| Error::in_file(name, cause);
     conclude_large_files(&mut workers, &mut notes).map_err(|failure| failure.into_error(name))?;
 
-    let (mut keys, mut folders, mut checks) = (Interner::default(), Folders::default(), Checks::default());
+    let (keys, mut folders, mut checks) = (workers[0].keys().take_interner(), Folders::default(), Checks::default());
     let mut manifests = Vec::new();
     for worker in &mut workers {
-        let new_slots = keys.adopt(worker.keys()).map_err(failed)?;
-        folders.absorb(std::mem::take(&mut worker.folders), &new_slots);
+        folders.absorb(std::mem::take(&mut worker.folders));
         checks.absorb(std::mem::take(&mut worker.checks));
         manifests.append(&mut worker.manifests);
         worker.candidates.iter().for_each(|(origin, _)| notes.skip(origin));
@@ -182,10 +181,10 @@ fn split(
         let mut tallies = Vec::new();
         for (mut folder, is_launch, depth) in shares {
             // Shards of a benchmark put their files in order by the paths within it.
-            for sighting in folder.tallies.iter_mut().flat_map(|tally| &mut tally.sightings) {
-                let within = components(&sighting.origin.path).skip(depth).filter(|name| !names::is_shard(name));
+            for first_file in folder.tallies.iter_mut().flat_map(|tally| &mut tally.first_files) {
+                let within = components(&first_file.origin.path).skip(depth).filter(|name| !names::is_shard(name));
                 let path = within.collect::<Vec<_>>().join(&0);
-                sighting.origin = Arc::new(Origin { path, name: String::new(), offset: sighting.origin.offset });
+                first_file.origin = Arc::new(Origin { path, name: String::new(), offset: first_file.origin.offset });
             }
             if is_launch {
                 tallies.push(adder.add_up(keys, &Vec::from_iter(&folder.tallies), Order::ByPath)?.as_one_sample());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::counters::{Adder, Interner, Order, Slot, Tally};
+use crate::counters::{Adder, Interner, Order, Tally};
 use crate::layout::DumpName;
 use crate::limits;
 
@@ -15,7 +15,6 @@ pub struct Folder {
 #[derive(Default)]
 pub struct Folders {
     pub by_path: BTreeMap<Vec<u8>, Folder>,
-    adder: Adder,
 }
 
 impl Folders {
@@ -29,7 +28,7 @@ impl Folders {
         // Adding up only when that halves them keeps both the time and the memory linear.
         let entries: usize = tallies.iter().map(|tally| tally.slots().len()).sum();
         if tallies.len() > 2 && entries > 3 * tallies[0].slots().len() {
-            *tallies = vec![self.adder.add_up(keys, &Vec::from_iter(&*tallies), Order::ByPath)?];
+            *tallies = vec![Adder::default().add_up(keys, &Vec::from_iter(&*tallies), Order::ByPath)?];
         }
         if self.by_path.len() > limits::FOLDERS {
             return Err(format!("past the limit of {} folders of dumps", limits::FOLDERS));
@@ -41,10 +40,9 @@ impl Folders {
         Self::folder(&mut self.by_path, path).dump_names.push(name);
     }
 
-    /// Takes in another worker's folders. `new_slots` are from [`Interner::adopt`].
-    pub fn absorb(&mut self, other: Self, new_slots: &[Slot]) {
+    /// Takes in another worker's folders.
+    pub fn absorb(&mut self, other: Self) {
         for (path, mut theirs) in other.by_path {
-            theirs.tallies.iter_mut().for_each(|tally| tally.renumber(new_slots));
             let ours = self.by_path.entry(path).or_default();
             ours.tallies.append(&mut theirs.tallies);
             ours.dump_names.append(&mut theirs.dump_names);

@@ -7,6 +7,7 @@ use super::left_out::LeftOut;
 use super::loaded::Loaded;
 use super::options::{OnDamage, ReadOptions};
 use super::samples::{self, Sampler};
+use super::shared_scan::SharedScan;
 use super::worker::Worker;
 use super::{dumps, saved_run};
 use crate::diagnostics::{Diagnostic, Error, Result, Severity, Topic, counted, first_few};
@@ -45,8 +46,10 @@ pub fn load_input(input: Input, name: &str, options: &ReadOptions) -> Result<Loa
 fn without_damage(input: Input, name: &str, options: &ReadOptions) -> Result<Loaded> {
     let mut source = Source::new(input, name, options.source());
     let (mut left_out, mut damage) = (Arc::new(LeftOut::default()), Vec::new());
+    let shared = Arc::new(SharedScan::default());
     loop {
-        let visited = source.visit(|| Sampler::new(Worker::new(options, left_out.clone()), options.sampling))?;
+        let visited =
+            source.visit(|| Sampler::new(Worker::new(options, shared.clone(), left_out.clone()), options.sampling))?;
         let (visited, samples, skipped) = samples::separate(visited);
         let has_dumps = |worker: &Worker| worker.has_dumps() || !worker.manifests.is_empty();
         let mut loaded = if !left_out.files.is_empty() || visited.visitors.iter().any(has_dumps) {

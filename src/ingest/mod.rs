@@ -14,6 +14,7 @@ mod samples;
 mod saved_files;
 mod saved_run;
 mod shards;
+mod shared_scan;
 mod spare_parsers;
 mod steps;
 mod survey;

@@ -89,16 +89,16 @@ impl Sampler {
 }
 
 impl Visitor for Sampler {
-    fn text(&mut self, origin: &Arc<Origin>, opening: Opening, pour: impl FnOnce(Sink) -> Outcome) -> Outcome<Use> {
+    fn text(&mut self, origin: &Arc<Origin>, opening: Opening, read: impl FnOnce(Sink) -> Outcome) -> Outcome<Use> {
         self.see(origin);
         let is_wanted = self.sampling.measurements || self.sampling.timings && names::is_timings(origin.file_name());
         if !is_wanted || opening.like_dump || DumpName::of(origin).is_some() {
             self.saw_counts = true;
-            return self.worker.text(origin, opening, pour);
+            return self.worker.text(origin, opening, read);
         }
         // A program's output may come first, so it takes the whole file to tell. A log can be of any size.
         let mut copy = tempfile::spooled_tempfile(limits::TEXT_FILE_BYTES);
-        pour(&mut |bytes| {
+        read(&mut |bytes| {
             copy.write_all(bytes).map_err(|error| refused(origin, format!("cannot keep a copy: {error}")))
         })?;
         copy.rewind()?;
@@ -120,8 +120,8 @@ impl Visitor for Sampler {
         })
     }
 
-    fn piece(&mut self, file: &Arc<Origin>, offset: u64, pour: impl FnOnce(Sink) -> Outcome) -> Outcome {
-        self.worker.piece(file, offset, pour)
+    fn piece(&mut self, file: &Arc<Origin>, offset: u64, read: impl FnOnce(Sink) -> Outcome) -> Outcome {
+        self.worker.piece(file, offset, read)
     }
 
     fn json(&mut self, origin: &Arc<Origin>, start: &[u8], rest: &mut dyn Read) -> Outcome<Use> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::counters::{Counters, Origin};
 use crate::diagnostics::{Diagnostic, Error, Result, Severity};
 use crate::run::LabelChoice;
-use crate::scan::{Damage, Imbalance, Missing, Quotes, Verdict};
+use crate::scan::{Assessment, Damage, Imbalance, Missing, Quotes};
 use crate::version::detect::Clues;
 use crate::version::{Version, always_written};
 
@@ -48,17 +48,17 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn add(&mut self, origin: &Arc<Origin>, verdict: &Verdict, bad_lines: &Quotes) {
+    pub fn add(&mut self, origin: &Arc<Origin>, assessment: &Assessment, bad_lines: &Quotes) {
         self.dumps += 1;
-        self.clues |= verdict.clues;
-        self.has_novel_keys |= verdict.has_novel_keys;
-        self.most_markers = self.most_markers.max(verdict.markers_per_dump);
-        self.note_file((verdict.clues, verdict.mixes_versions), origin);
-        match &verdict.damage {
+        self.clues |= assessment.clues;
+        self.has_novel_keys |= assessment.has_novel_keys;
+        self.most_markers = self.most_markers.max(assessment.markers_per_dump);
+        self.note_file((assessment.clues, assessment.mixes_versions), origin);
+        match &assessment.damage {
             Some(Damage::Unbalanced(imbalance)) => *self.imbalances.entry(imbalance.pattern).or_default() += 1,
             None => {
-                self.has_balanced_dump |= !verdict.is_idle;
-                self.has_dump_with_all_uops |= verdict.has_uops;
+                self.has_balanced_dump |= !assessment.is_idle;
+                self.has_dump_with_all_uops |= assessment.has_uops;
             }
             Some(_) => {}
         }

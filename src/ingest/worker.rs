@@ -8,19 +8,22 @@ use super::checks::Checks;
 use super::folders::Folders;
 use super::left_out::LeftOut;
 use super::options::{Detail, ReadOptions};
+use super::shared_scan::SharedScan;
 use super::spare_parsers::SpareParsers;
-use crate::counters::{Interner, Lines, Sums};
+use crate::counters::{Lines, Slot, Sums};
 use crate::key;
 use crate::layout::{DumpName, Launch, names};
 use crate::origin::{Origin, is_same_folder};
 use crate::saved::{self, Manifest, Problem, Wanted};
-use crate::scan::{Findings, Reading, Scanner, Vectors};
+use crate::scan::{Findings, Keys, Reading, Scanner};
 use crate::source::sniff::Opening;
 use crate::source::{Failure, Outcome, Sink, Use, Visitor, refused};
 
 /// Sums are fastest with files in path order. A long listing comes in a few ordered stretches, and starting afresh
-/// for each pays; for an archive in no order at all it does not.
-const FRESH_STARTS: u32 = 8;
+/// for each pays; for an archive in no order at all it does not. So a fresh start costs this much credit, and each
+/// file earns one.
+const FRESH_START_COST: u64 = 256;
+const FIRST_CREDIT: u64 = 8 * FRESH_START_COST;
 
 /// A file that may be a saved run. That matters only if the input turns out to have no dumps.
 pub type Candidate = (Arc<Origin>, Result<saved::File, Problem>);
@@ -36,11 +39,12 @@ pub struct Piece {
 pub struct Worker {
     detail: Detail,
     /// Saved runs need none.
-    scanner: LazyCell<Scanner>,
+    scanner: LazyCell<Scanner, Box<dyn FnOnce() -> Scanner + Send>>,
+    file_count: Option<Slot>,
     /// Of the files since the last change of folder. Without benchmarks, all files are in one folder.
     sums: Sums,
     latest_file: Option<Arc<Origin>>,
-    fresh_starts_left: u32,
+    credit: u64,
     /// The sums of a file that may turn out not to be a dump.
     tentative_sums: Sums,
     pub folders: Folders,
@@ -54,14 +58,15 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(options: &ReadOptions, left_out: Arc<LeftOut>) -> Self {
+    pub fn new(options: &ReadOptions, shared: Arc<SharedScan>, left_out: Arc<LeftOut>) -> Self {
         let keeps_ranges = options.detail == Detail::Spreads;
         Self {
             detail: options.detail,
-            scanner: LazyCell::new(|| Scanner::new(Vectors::default())),
+            scanner: LazyCell::new(Box::new(move || shared.scanner())),
+            file_count: None,
             sums: Sums::new(keeps_ranges),
             latest_file: None,
-            fresh_starts_left: FRESH_STARTS,
+            credit: FIRST_CREDIT,
             tentative_sums: Sums::new(keeps_ranges),
             folders: Folders::default(),
             checks: Checks::default(),
@@ -78,7 +83,7 @@ impl Worker {
         self.checks.survey.dumps > 0 || !self.pieces.is_empty()
     }
 
-    pub fn keys(&self) -> &Interner {
+    pub fn keys(&self) -> &Keys {
         self.scanner.keys()
     }
 
@@ -89,9 +94,9 @@ impl Worker {
     /// Makes `self.sums` those that the file at `origin` adds to.
     fn turn_to(&mut self, origin: &Arc<Origin>) -> Outcome {
         if let Some(latest) = &self.latest_file {
-            let starts_afresh = self.fresh_starts_left > 0 && origin < latest;
+            let starts_afresh = self.credit >= FRESH_START_COST && origin < latest;
             if starts_afresh || !is_same_folder(self.folder_of(latest), self.folder_of(origin)) {
-                self.fresh_starts_left -= u32::from(starts_afresh);
+                self.credit -= FRESH_START_COST * u64::from(starts_afresh);
                 self.put_sums_away()?;
             }
         }
@@ -102,7 +107,9 @@ impl Worker {
     fn put_sums_away(&mut self) -> Outcome {
         let Some(latest) = self.latest_file.take() else { return Ok(()) };
         let folder = self.folder_of(&latest);
-        self.folders.add(folder, self.sums.drain(), self.scanner.keys()).map_err(|cause| refused(&latest, cause))
+        self.folders
+            .add(folder, self.sums.drain(), &self.scanner.keys().interner())
+            .map_err(|cause| refused(&latest, cause))
     }
 
     /// What precedes an I/O error still counts.
@@ -110,10 +117,10 @@ impl Worker {
         scanner: &mut Scanner,
         sums: &mut Sums,
         origin: &Arc<Origin>,
-        pour: impl FnOnce(Sink) -> Outcome,
+        read: impl FnOnce(Sink) -> Outcome,
     ) -> Outcome<(Findings, io::Result<()>)> {
         let mut reading = Reading::new(scanner, sums, origin);
-        let ending = match pour(&mut |bytes| reading.feed(bytes).map_err(|cause| refused(origin, cause))) {
+        let ending = match read(&mut |bytes| reading.feed(bytes).map_err(|cause| refused(origin, cause))) {
             Ok(()) => Ok(()),
             Err(Failure::Io(error)) => Err(error),
             Err(refusal) => return Err(refusal),
@@ -123,6 +130,7 @@ impl Worker {
 
     /// Enters a dump whose lines have been counted in the checks and the file count.
     pub fn conclude(&mut self, origin: &Arc<Origin>, findings: Findings) -> Outcome<Use> {
+        self.credit += 1;
         self.count_file(origin)?;
         let (busy_dumps, used) = self.checks.dump(origin, findings);
         self.sums.add_busy_processes(busy_dumps);
@@ -138,7 +146,8 @@ impl Worker {
     fn count_file(&mut self, origin: &Arc<Origin>) -> Outcome {
         const AFTER_EVERY_LINE: u64 = 1 << 63;
         self.turn_to(origin)?;
-        let slot = self.scanner.intern(key::FILE_COUNT).map_err(|cause| refused(origin, cause))?;
+        let intern = || self.scanner.keys().intern(key::FILE_COUNT).map_err(|cause| refused(origin, cause));
+        let slot = *self.file_count.insert(self.file_count.map_or_else(intern, Ok)?);
         self.sums.grow(self.scanner.keys().slot_count());
         self.sums.add(Lines { slots: &[slot], counts: &[1], origin, position: AFTER_EVERY_LINE });
         Ok(())
@@ -171,16 +180,16 @@ impl Worker {
 }
 
 impl Visitor for Worker {
-    fn text(&mut self, origin: &Arc<Origin>, opening: Opening, pour: impl FnOnce(Sink) -> Outcome) -> Outcome<Use> {
+    fn text(&mut self, origin: &Arc<Origin>, opening: Opening, read: impl FnOnce(Sink) -> Outcome) -> Outcome<Use> {
         if self.left_out.contains(origin) {
             return Ok(Use::Damaged);
         }
         let (findings, ending);
         if opening.is_dump {
             self.turn_to(origin)?;
-            (findings, ending) = Self::scan(&mut self.scanner, &mut self.sums, origin, pour)?;
+            (findings, ending) = Self::scan(&mut self.scanner, &mut self.sums, origin, read)?;
         } else {
-            let scanned = Self::scan(&mut self.scanner, &mut self.tentative_sums, origin, pour);
+            let scanned = Self::scan(&mut self.scanner, &mut self.tentative_sums, origin, read);
             let tally = self.tentative_sums.drain();
             (findings, ending) = scanned?;
             if !findings.is_dump() {
@@ -188,19 +197,19 @@ impl Visitor for Worker {
                 return self.not_a_dump(origin, opening, &findings);
             }
             let folder = self.folder_of(origin);
-            self.folders.add(folder, tally, self.scanner.keys()).map_err(|cause| refused(origin, cause))?;
+            self.folders.add(folder, tally, &self.scanner.keys().interner()).map_err(|cause| refused(origin, cause))?;
         }
         let used = self.conclude(origin, findings)?;
         Ok(ending.map(|()| used)?)
     }
 
-    fn piece(&mut self, file: &Arc<Origin>, offset: u64, pour: impl FnOnce(Sink) -> Outcome) -> Outcome {
+    fn piece(&mut self, file: &Arc<Origin>, offset: u64, read: impl FnOnce(Sink) -> Outcome) -> Outcome {
         if self.left_out.contains(file) {
             return Ok(());
         }
         let origin = Arc::new(Origin { offset, ..Origin::clone(file) });
         self.turn_to(&origin)?;
-        let (findings, ending) = Self::scan(&mut self.scanner, &mut self.sums, &origin, pour)?;
+        let (findings, ending) = Self::scan(&mut self.scanner, &mut self.sums, &origin, read)?;
         self.pieces.push(Piece { file: file.clone(), offset, findings, ending });
         Ok(())
     }

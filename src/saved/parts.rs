@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::counters::{Entry, Interner, Range, Sighting, Slot, Tally};
+use crate::counters::{Entry, FirstFile, Interner, Range, Slot, Tally};
 use crate::limits;
 use crate::origin::Origin;
 use crate::run::{Facts, Part, Run, is_default};
@@ -51,7 +51,7 @@ impl SavedPart {
             busy_processes: tally.busy_processes(),
             least: spreads().map(|spread| spread.least).collect(),
             greatest: spreads().map(|spread| spread.greatest).collect(),
-            first_seen: tally.sightings.iter().map(|seen| (seen.origin.relative_path(), seen.new_keys)).collect(),
+            first_seen: tally.first_files.iter().map(|seen| (seen.origin.relative_path(), seen.new_keys)).collect(),
         }
     }
 
@@ -66,18 +66,19 @@ impl SavedPart {
                 busy_processes.map(|samples| Range { samples, least: self.least[at], greatest: self.greatest[at] });
             entries.push(Entry { slot, sum, range: range.unwrap_or_default() });
         }
-        let sightings = self.first_seen.into_iter().map(|(path, new_keys)| Sighting {
+        let first_files = self.first_seen.into_iter().map(|(path, new_keys)| FirstFile {
             origin: Arc::new(Origin { path: path.replace('/', "\0").into_bytes(), ..Origin::default() }),
             new_keys,
         });
-        Ok(Part { tally: Tally::new(&entries, sightings.collect(), busy_processes), facts: self.facts })
+        Ok(Part { tally: Tally::new(&entries, first_files.collect(), busy_processes), facts: self.facts })
     }
 
     fn check_columns(&self) -> Result<(), &'static str> {
         let length = self.counters.len();
         let spread_length = if self.busy_processes.is_some() { length } else { 0 };
-        let sighted = self.first_seen.iter().fold(0usize, |sum, (_, new_keys)| sum.saturating_add(*new_keys));
-        if [self.sums.len(), sighted] != [length; 2] || [self.least.len(), self.greatest.len()] != [spread_length; 2] {
+        let attributed = self.first_seen.iter().fold(0usize, |sum, (_, new_keys)| sum.saturating_add(*new_keys));
+        if [self.sums.len(), attributed] != [length; 2] || [self.least.len(), self.greatest.len()] != [spread_length; 2]
+        {
             return Err("its columns differ in length");
         }
         if self.least.iter().zip(&self.greatest).any(|(least, greatest)| least > greatest) {

@@ -7,16 +7,16 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::entries::{self, Receiver};
+use super::entries::{self, LineReader, Receiver};
 use super::parts::{SavedPart, sorted_slots};
 use super::tables::{ScriptTables, StatedLabels};
 use super::{FORMAT_VERSION, HEADER, Header, PARTS};
-use crate::counters::{Entry, Interner, Range, Slot, Tally};
+use crate::counters::{Interner, Slot, Tally};
 use crate::diagnostics::excerpt;
 use crate::key::{self, Key};
 use crate::limits;
 use crate::run::{Facts, Part};
-use crate::scan::{FastPath, Vectors};
+use crate::scan::Vectors;
 use crate::source::sniff::without_byte_order_mark;
 use crate::version::{Kinds, Version, always_written};
 
@@ -65,7 +65,7 @@ pub struct Parser {
     /// How many of those were of earlier runs.
     earlier_readings: u64,
     /// Made for the second file, as it pays only where keys repeat. Taken out while it runs.
-    fast_path: Option<Box<dyn FastPath>>,
+    line_reader: Option<LineReader>,
     specialized: Repeated<Vec<String>>,
     failure_kinds: Repeated<Kinds>,
     call_kinds: Repeated<Kinds>,
@@ -87,7 +87,8 @@ struct Repeated<T>(Option<(String, Arc<T>)>);
 /// What the file in hand has had so far.
 #[derive(Default)]
 struct Contents {
-    entries: Vec<Entry>,
+    slots: Vec<Slot>,
+    sums: Vec<u128>,
     header: Option<Header>,
     metadata: Option<Value>,
     tables: ScriptTables,
@@ -104,6 +105,7 @@ impl Parser {
     pub fn end_run(&mut self, keys: &mut Interner) -> Result<Vec<Slot>, String> {
         let earlier = std::mem::replace(&mut self.earlier_readings, self.reading);
         self.keys.renew_limits();
+        self.line_reader.iter_mut().for_each(LineReader::end_run);
         keys.adopt_if(&self.keys, |slot| self.memories[slot as usize].last_reading > earlier)
     }
 
@@ -159,23 +161,24 @@ impl Parser {
     }
 
     fn read_plain(&mut self, json: &[u8]) -> Option<()> {
-        let mut fast_path =
-            self.fast_path.take().or_else(|| (self.reading > 1).then(|| Vectors::default().fast_path()));
-        let read = entries::read_plain(json, fast_path.as_mut().map(|fast_path| &mut **fast_path as _), self);
-        self.fast_path = fast_path;
+        let new = || (self.reading > 1).then(|| LineReader::new(Vectors::default()));
+        let mut line_reader = self.line_reader.take().or_else(new);
+        let read = entries::read_plain(json, line_reader.as_mut(), self);
+        self.line_reader = line_reader;
         read
     }
 
     fn begin(&mut self) {
         self.reading += 1;
-        let mut entries = std::mem::take(&mut self.contents.entries);
-        entries.clear();
-        self.contents = Contents { entries, ..Contents::default() };
+        let Contents { mut slots, mut sums, .. } = std::mem::take(&mut self.contents);
+        slots.clear();
+        sums.clear();
+        self.contents = Contents { slots, sums, ..Contents::default() };
     }
 
     fn looks_saved(&self) -> bool {
-        let Contents { entries, header, tables, .. } = &self.contents;
-        let mut keys = entries.iter().filter_map(|entry| self.keys.parsed(entry.slot));
+        let Contents { slots, header, tables, .. } = &self.contents;
+        let mut keys = slots.iter().filter_map(|slot| self.keys.parsed(*slot));
         header.is_some()
             || *tables != ScriptTables::default()
             || keys.any(|key| {
@@ -197,7 +200,7 @@ impl Parser {
         if labels != *self.labels {
             self.labels = Arc::new(labels);
         }
-        let tally = Tally::of_one_file(&self.contents.entries, None);
+        let tally = Tally::of_sums(&self.contents.slots, &self.contents.sums);
         let metadata = self.contents.metadata.take().map(Into::into).unwrap_or_default();
         let mut file = File {
             total: Part { tally, facts: Facts { metadata, ..header.facts } },
@@ -246,13 +249,13 @@ impl Parser {
     }
 
     /// Returns false if the file has had one of these counters already.
-    fn add_sums(&mut self, sums: impl Iterator<Item = (Slot, u128)>) -> bool {
-        let (memories, reading, mut are_new) = (&mut self.memories[..], self.reading, true);
-        self.contents.entries.extend(sums.map(|(slot, sum)| {
-            are_new &= std::mem::replace(&mut memories[slot as usize].last_reading, reading) != reading;
-            Entry { slot, sum, range: Range::default() }
-        }));
-        are_new
+    fn add_sums(&mut self, slots: &[Slot], sums: impl Iterator<Item = u128>) -> bool {
+        self.contents.slots.extend_from_slice(slots);
+        self.contents.sums.extend(sums);
+        let (memories, reading) = (&mut self.memories[..], self.reading);
+        let mut is_new =
+            |slot: &Slot| std::mem::replace(&mut memories[*slot as usize].last_reading, reading) != reading;
+        slots.iter().fold(true, |are_new, slot| are_new & is_new(slot))
     }
 
     fn any_count(&mut self, key: &str, digits: &str) -> Result<(), String> {
@@ -260,7 +263,7 @@ impl Parser {
         self.memories.resize(self.keys.slot_count(), KeyMemory::default());
         self.memories[slot as usize].is_plain = !entries::needs_escapes(key);
         let sum = digits.parse().ok().filter(|sum| *sum <= limits::SUM).ok_or_else(|| key::sum_too_large(key))?;
-        if self.add_sums(std::iter::once((slot, sum))) { Ok(()) } else { Err(format!("'{key}' occurs twice")) }
+        if self.add_sums(&[slot], std::iter::once(sum)) { Ok(()) } else { Err(format!("'{key}' occurs twice")) }
     }
 }
 
@@ -270,7 +273,11 @@ impl Receiver for Parser {
     }
 
     fn counts(&mut self, slots: &[Slot], counts: &[u64]) -> bool {
-        self.add_sums(slots.iter().zip(counts).map(|(slot, count)| (*slot, u128::from(*count))))
+        self.add_sums(slots, counts.iter().map(|count| u128::from(*count)))
+    }
+
+    fn counted(&self) -> (&[Slot], &[u128]) {
+        (&self.contents.slots, &self.contents.sums)
     }
 
     fn earlier_value(&self, key: &str) -> Option<&str> {

@@ -107,13 +107,22 @@ impl<'a, V: Visitor> Opener<'a, V> {
                 pass.add(Listed::at_top(paths).into_iter().map(Member::File));
                 Ok(())
             }
-            (_, Input::Path(root)) if pass.is_folder => {
-                let mut found = |files: Vec<Listed>| pass.add(files.into_iter().map(Member::File));
-                Ok(walk::walk(root, pass.first_stretch(), &mut self.notes, &mut found)?)
-            }
+            (_, Input::Path(root)) if pass.is_folder => Ok(self.list(root)?),
             (_, Input::Path(path)) if path == Path::new(STDIN) => self.pipe(place, &mut io::stdin().lock()),
             (_, Input::Path(path)) => self.file(place, File::open(path)?),
         }
+    }
+
+    fn list(&mut self, root: &Path) -> io::Result<()> {
+        let (pass, mut notes) = (self.pass, Notes::default());
+        walk::walk(root, pass.first_stretch(), &mut notes, &mut |files| {
+            pass.add(files.into_iter().map(Member::File));
+            while let Some(batch) = pass.queue.surplus() {
+                self.batch(batch);
+            }
+        })?;
+        self.notes.absorb(notes);
+        Ok(())
     }
 
     fn file(&mut self, place: &Place, mut file: File) -> Outcome {
@@ -139,7 +148,7 @@ impl<'a, V: Visitor> Opener<'a, V> {
     /// A file that can be read at any position.
     fn region(&mut self, place: &Place, region: &Region, modified: Option<SystemTime>) -> Outcome {
         check_depth(place)?;
-        let start = self.buffer.read_start(region, self.pass.options.io)?;
+        let start = self.buffer.read_start(region, self.pass.maps(region.len()))?;
         let used = match sniff(start) {
             Content::Text => {
                 let used = self.text().region(place, region)?;

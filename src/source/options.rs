@@ -18,11 +18,15 @@ pub enum Io {
 
 /// Below this, setting up a mapping costs more than copying. See `docs/performance.md`.
 const MAP_FROM_BYTES: u64 = 2 << 20;
+/// Each worker's mapping counts as memory in use.
+const MAX_WORKERS_THAT_MAP: usize = 4;
+/// Each takes about a megabyte, and one thread lists files no faster than this many read them.
+const MAX_WORKERS: usize = 16;
 
 impl Io {
-    pub(crate) fn maps(self, size: u64) -> bool {
+    pub(crate) fn maps(self, size: u64, workers: usize) -> bool {
         match self {
-            Io::Auto => size >= MAP_FROM_BYTES,
+            Io::Auto => size >= MAP_FROM_BYTES && workers <= MAX_WORKERS_THAT_MAP,
             Io::Mmap => size > 0,
             Io::Read => false,
         }
@@ -66,12 +70,14 @@ impl Options {
     }
 }
 
-/// How many workers the limit on open files allows, at a folder, a file and an archive each.
+/// Fewer than usual if the limit on open files allows no more, at a folder, a file and an archive each.
 pub fn max_workers() -> usize {
     #[cfg(unix)]
     if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::Nofile).current {
         const KEPT_FOR_OTHER_USES: u64 = 16;
-        return usize::try_from(limit.saturating_sub(KEPT_FOR_OTHER_USES) / 3).unwrap_or(usize::MAX).max(1);
+        return usize::try_from(limit.saturating_sub(KEPT_FOR_OTHER_USES) / 3)
+            .unwrap_or(usize::MAX)
+            .clamp(1, MAX_WORKERS);
     }
-    usize::MAX
+    MAX_WORKERS
 }

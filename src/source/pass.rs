@@ -12,6 +12,7 @@ use super::options::Options;
 use super::pipe::Spool;
 use super::queue::Queue;
 use super::repeats::Corrections;
+use super::walk::LONGEST_STRETCH;
 use crate::diagnostics::{Error, Result};
 use crate::origin::Origin;
 
@@ -77,7 +78,11 @@ impl<'a> Pass<'a> {
 
     /// How many files of a long listing to hand over first.
     pub fn first_stretch(&self) -> usize {
-        if self.workers > 1 { FIRST_STRETCH } else { usize::MAX }
+        if self.workers > 1 { FIRST_STRETCH } else { LONGEST_STRETCH }
+    }
+
+    pub fn maps(&self, size: u64) -> bool {
+        self.options.io.maps(size, self.workers)
     }
 
     pub fn add(&self, members: impl ExactSizeIterator<Item = Member>) {

@@ -9,7 +9,9 @@ use super::member::Member;
 const MAX_BATCH: usize = 32;
 /// Batches are smaller while each worker would get fewer than this, so that the workers finish together.
 const BATCHES_A_WORKER: usize = 16;
-const MAX_HELD_BYTES: usize = 8 << 20;
+const MAX_HELD_BYTES: usize = 4 << 20;
+/// While more batches than this wait, the worker that lists files stops to read some.
+const MAX_WAITING_BATCHES: usize = 256;
 
 pub type Batch = Vec<Member>;
 
@@ -81,6 +83,12 @@ impl Queue {
         if state.waiting > 0 {
             self.changed.notify_all();
         }
+    }
+
+    /// A batch for the worker that lists files to read itself, if the listing is far ahead of the reading.
+    pub fn surplus(&self) -> Option<Batch> {
+        let mut state = self.lock();
+        if state.listed.len() > MAX_WAITING_BATCHES { state.listed.pop_front() } else { None }
     }
 
     /// Adds a batch that is held in memory, or hands it back if the other workers have enough to do.

@@ -15,7 +15,7 @@ use super::queue::Batch;
 use super::region::Region;
 use super::repeats::{Listing, OWN_PATH, Repeats};
 use super::text::WHOLE_FILE_BYTES;
-use super::walk::STRETCH_GROWTH;
+use super::walk::next_stretch;
 use crate::limits;
 
 const BLOCK: u64 = 512;
@@ -132,7 +132,7 @@ impl<'a, W: Worker> Tar<'a, W> {
             }
             self.in_place_entries.extend(places.iter().map(|place| (place.clone(), region.clone())));
             if self.in_place_entries.len() >= self.stretch {
-                self.stretch = self.stretch.saturating_mul(STRETCH_GROWTH);
+                self.stretch = next_stretch(self.stretch);
                 self.hand_over_in_place();
             }
             return Ok(());

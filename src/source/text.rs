@@ -41,9 +41,9 @@ impl Buffer {
 
     /// Enough of a file to tell its kind, and for most dumps all of it. It is never a mapping, which could change
     /// while it is taken for text.
-    pub fn read_start<'a>(&'a mut self, region: &'a Region, io: Io) -> io::Result<&'a [u8]> {
+    pub fn read_start<'a>(&'a mut self, region: &'a Region, maps: bool) -> io::Result<&'a [u8]> {
         if region.in_memory().is_none() {
-            let wanted = if io.maps(region.len()) { HEAD_BYTES } else { BUFFER_BYTES };
+            let wanted = if maps { HEAD_BYTES } else { BUFFER_BYTES };
             self.start_length = region.read_at(&mut self.room()[..wanted], 0)?;
         }
         Ok(self.start(region))
@@ -55,7 +55,7 @@ impl Buffer {
     }
 
     /// Passes on `region` from `offset`. Clears `maps` if the system would not map it, and reads instead.
-    fn pour(&mut self, region: &Region, mut offset: u64, maps: &mut bool, sink: Sink) -> Outcome {
+    fn read_from(&mut self, region: &Region, mut offset: u64, maps: &mut bool, sink: Sink) -> Outcome {
         if let Some(bytes) = region.in_memory() {
             return sink(&bytes[offset as usize..]);
         }
@@ -102,20 +102,21 @@ impl<V: Visitor> Text<'_, V> {
             self.pass.add(pieces);
             return Ok(Use::Whole);
         }
-        let mut maps = self.pass.options.io.maps(region.len());
+        let mut maps = self.pass.maps(region.len());
         let used = self.visitor.text(&place.origin, opening, |sink| {
             let start = if maps { &[] } else { self.buffer.start(region) };
             let offset = start.len() as u64;
             sink(start)?;
-            self.buffer.pour(region, offset, &mut maps, sink)
+            self.buffer.read_from(region, offset, &mut maps, sink)
         });
         self.note_if_unmapped(place, region, maps);
         used
     }
 
     pub fn piece(&mut self, place: &Place, offset: u64, region: &Region) -> Outcome {
-        let mut maps = self.pass.options.io.maps(WHOLE_FILE_BYTES);
-        let outcome = self.visitor.piece(&place.origin, offset, |sink| self.buffer.pour(region, 0, &mut maps, sink));
+        let mut maps = self.pass.maps(WHOLE_FILE_BYTES);
+        let outcome =
+            self.visitor.piece(&place.origin, offset, |sink| self.buffer.read_from(region, 0, &mut maps, sink));
         if offset == 0 {
             self.note_if_unmapped(place, region, maps);
         }
@@ -126,14 +127,20 @@ impl<V: Visitor> Text<'_, V> {
     pub fn stream(&mut self, place: &Place, head: &[u8], whole: &mut dyn Read) -> Outcome<Use> {
         let room = self.buffer.room();
         self.visitor.text(&place.origin, Opening::of(head), |sink| {
-            loop {
-                match whole.read(room) {
-                    Ok(0) => return Ok(()),
-                    Ok(length) => sink(&room[..length])?,
+            // A dump is compared with a model only if it comes in one piece.
+            let mut filled = 0;
+            let ending = loop {
+                match whole.read(&mut room[filled..]) {
+                    Ok(0) => break Ok(()),
+                    Ok(length) => filled += length,
                     Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                    Err(error) => return Err(error.into()),
+                    Err(error) => break Err(error.into()),
                 }
-            }
+                if filled == room.len() {
+                    sink(&room[..std::mem::take(&mut filled)])?;
+                }
+            };
+            sink(&room[..filled]).and(ending)
         })
     }
 
@@ -172,12 +179,12 @@ mod tests {
     fn a_file_that_cannot_be_mapped_is_read() {
         const UNMAPPABLE: &str = "/proc/version";
         let (file, expected) = (std::fs::File::open(UNMAPPABLE).unwrap(), std::fs::read(UNMAPPABLE).unwrap());
-        let (region, mut maps, mut poured) = (Region::of_file(file.into(), expected.len() as u64), true, Vec::new());
-        let outcome = Buffer::default().pour(&region, 0, &mut maps, &mut |bytes| {
-            poured.extend_from_slice(bytes);
+        let (region, mut maps, mut passed_on) = (Region::of_file(file.into(), expected.len() as u64), true, Vec::new());
+        let outcome = Buffer::default().read_from(&region, 0, &mut maps, &mut |bytes| {
+            passed_on.extend_from_slice(bytes);
             Ok(())
         });
         assert!(outcome.is_ok() && !maps);
-        assert_eq!(poured, expected);
+        assert_eq!(passed_on, expected);
     }
 }

@@ -53,14 +53,14 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// `offset` is for a piece of a file.
-    fn write(&self, origin: &Origin, offset: Option<u64>, pour: impl FnOnce(Sink) -> Outcome) -> Outcome {
+    fn write(&self, origin: &Origin, offset: Option<u64>, read: impl FnOnce(Sink) -> Outcome) -> Outcome {
         let cannot = |error: io::Error| refused(origin, format!("cannot unpack into a temporary folder: {error}"));
         let path = self.root.join(harmless_path(origin));
         fs::create_dir_all(path.parent().unwrap_or(self.root)).map_err(cannot)?;
         let mut file =
             File::options().write(true).create(true).truncate(offset.is_none()).open(path).map_err(cannot)?;
         file.seek(SeekFrom::Start(offset.unwrap_or(0))).map_err(cannot)?;
-        pour(&mut |bytes| {
+        read(&mut |bytes| {
             if self.written.fetch_add(bytes.len() as u64, Relaxed) > limits::UNPACKED_BYTES {
                 let limit = limits::UNPACKED_BYTES >> 30;
                 return Err(refused(
@@ -74,16 +74,16 @@ impl Writer<'_> {
 }
 
 impl Visitor for Writer<'_> {
-    fn text(&mut self, origin: &Arc<Origin>, _: Opening, pour: impl FnOnce(Sink) -> Outcome) -> Outcome<Use> {
-        self.write(origin, None, pour).map(|()| Use::Whole)
+    fn text(&mut self, origin: &Arc<Origin>, _: Opening, read: impl FnOnce(Sink) -> Outcome) -> Outcome<Use> {
+        self.write(origin, None, read).map(|()| Use::Whole)
     }
 
-    fn piece(&mut self, file: &Arc<Origin>, offset: u64, pour: impl FnOnce(Sink) -> Outcome) -> Outcome {
-        self.write(file, Some(offset), pour)
+    fn piece(&mut self, file: &Arc<Origin>, offset: u64, read: impl FnOnce(Sink) -> Outcome) -> Outcome {
+        self.write(file, Some(offset), read)
     }
 
     fn json(&mut self, origin: &Arc<Origin>, start: &[u8], rest: &mut dyn Read) -> Outcome<Use> {
-        let pour = |sink: Sink| {
+        let read = |sink: Sink| {
             sink(start)?;
             loop {
                 match &super::read_up_to(rest, 1 << 20)?[..] {
@@ -92,7 +92,7 @@ impl Visitor for Writer<'_> {
                 }
             }
         };
-        self.write(origin, None, pour).map(|()| Use::Whole)
+        self.write(origin, None, read).map(|()| Use::Whole)
     }
 }
 

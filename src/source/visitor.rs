@@ -20,11 +20,11 @@ pub enum Use {
 
 /// One worker's way of dealing with files.
 pub trait Visitor: Send {
-    /// A file that is not JSON, whose every byte `pour` passes on.
-    fn text(&mut self, origin: &Arc<Origin>, opening: Opening, pour: impl FnOnce(Sink) -> Outcome) -> Outcome<Use>;
+    /// A file that is not JSON, whose every byte `read` passes on.
+    fn text(&mut self, origin: &Arc<Origin>, opening: Opening, read: impl FnOnce(Sink) -> Outcome) -> Outcome<Use>;
 
     /// The whole lines from `offset` on, of a large file that opens like a dump. Other workers get the rest.
-    fn piece(&mut self, file: &Arc<Origin>, offset: u64, pour: impl FnOnce(Sink) -> Outcome) -> Outcome;
+    fn piece(&mut self, file: &Arc<Origin>, offset: u64, read: impl FnOnce(Sink) -> Outcome) -> Outcome;
 
     /// A file that opens as one JSON object.
     fn json(&mut self, origin: &Arc<Origin>, start: &[u8], rest: &mut dyn Read) -> Outcome<Use>;

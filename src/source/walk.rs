@@ -12,7 +12,13 @@ use crate::origin::Origin;
 
 /// A long listing is handed over in stretches that grow by this factor, so that work starts before it ends.
 /// Each stretch is in path order, which the workers are faster with, so few are better.
-pub const STRETCH_GROWTH: usize = 8;
+const STRETCH_GROWTH: usize = 8;
+/// Bounds the memory that a listing takes.
+pub const LONGEST_STRETCH: usize = 8192;
+
+pub fn next_stretch(files: usize) -> usize {
+    files.saturating_mul(STRETCH_GROWTH).min(LONGEST_STRETCH)
+}
 
 pub struct Folder {
     path: PathBuf,
@@ -127,7 +133,7 @@ impl Walk<'_> {
                 _ => files.push((sort_prefix(&name), name)),
             }
             if files.len() >= self.stretch {
-                self.stretch = self.stretch.saturating_mul(STRETCH_GROWTH);
+                self.stretch = next_stretch(self.stretch);
                 self.hand_over(folder, &mut files);
             }
         }

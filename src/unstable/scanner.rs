@@ -110,11 +110,16 @@ pub fn reduce(workers: &[Worker]) -> Result<Vec<Counted>, String> {
     let keys = workers[0].shared.keys.interner();
     let tallies: Vec<&Tally> = workers.iter().map(|worker| &worker.tally).collect();
     let total = Adder::default().add_up(&keys, &tallies, Order::ByPath)?;
-    let files = total.sightings.iter().flat_map(|file| std::iter::repeat_n(file.origin.offset, file.new_keys));
+    let files = total.first_files.iter().flat_map(|file| std::iter::repeat_n(file.origin.offset, file.new_keys));
     let counted = files.enumerate().map(|(at, first_file)| {
         let entry = total.entry(at);
         let key = keys.key(entry.slot).map(ToString::to_string).unwrap_or_default();
-        Counted { key, sum: entry.sum, range: [entry.range.samples, entry.range.least, entry.range.greatest], first_file }
+        Counted {
+            key,
+            sum: entry.sum,
+            range: [entry.range.samples, entry.range.least, entry.range.greatest],
+            first_file,
+        }
     });
     Ok(counted.collect())
 }

@@ -77,7 +77,8 @@ impl Edit {
 }
 
 fn edits() -> impl Strategy<Value = Vec<(Edit, Index)>> {
-    let added = ["uop[_NEW].a : 5\n", "Frames pushed: 1\n", "Widgets: 3\n", "hello\n", "\n", "[10:00:00] Frames pushed: 2\n"];
+    let added =
+        ["uop[_NEW].a : 5\n", "Frames pushed: 1\n", "Widgets: 3\n", "hello\n", "\n", "[10:00:00] Frames pushed: 2\n"];
     let edit = prop_oneof![
         30 => "0|[1-9][0-9]{0,9}".prop_map(Edit::Count),
         4 => "[0-9]{17,21}|0[0-9]||1 |1 2|-1|1\u{1b}\\[0m2".prop_map(Edit::Count),

@@ -132,7 +132,7 @@ impl Heads {
     pub fn find(&self, head: &[u8], hash: u16, has_back: impl Fn(&Back) -> bool) -> Option<Slot> {
         for probe in 0..MAX_PROBES {
             let slot = self.guess(hash.wrapping_add(probe));
-            if slot == NO_SLOT.into() {
+            if slot == Slot::from(NO_SLOT) {
                 break;
             }
             self.acquire_guesses();

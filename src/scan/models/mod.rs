@@ -82,6 +82,11 @@ impl<T> Models<T> {
         if tried < MAX_WITH_ONE_OPENING && (has_room || repeats) { Found::Wanted } else { Found::Nothing }
     }
 
+    /// Whether it may have no room for another model.
+    pub fn is_full(&self) -> bool {
+        self.store.read().unwrap_or_else(PoisonError::into_inner).bytes + MAX_TEXT_BYTES > MAX_BYTES
+    }
+
     /// Forgets the oldest models if there is no room for this one.
     pub fn add(&self, model: Model<T>) {
         let Some(opening) = self.opening(model.text()) else { return };

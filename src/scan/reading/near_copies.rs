@@ -43,9 +43,9 @@ impl Reading<'_> {
         self.sums.grow(keys.slot_count());
         self.sums.add_near_copy(counts, changes, self.origin);
 
-        let differences = changes.iter().map(|change| {
-            (keys.tag(counts.slots[change.line]), change.count.wrapping_sub(counts.counts[change.line]))
-        });
+        let differences = changes
+            .iter()
+            .map(|change| (keys.tag(counts.slots[change.line]), change.count.wrapping_sub(counts.counts[change.line])));
         let (findings, writer) = (&mut self.findings, &mut self.writers.current);
         findings.evidence = noted.evidence.with_differences(differences);
         findings.lines = counts.slots.len() as u64;
