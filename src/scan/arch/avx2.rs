@@ -105,10 +105,13 @@ impl InstructionSet<4> for Avx2 {
     #[inline]
     #[target_feature(enable = "avx2")]
     unsafe fn first_difference(one: &Block, other: &Block) -> Option<usize> {
-        let [low, high] = [0, 1].map(|half| _mm256_cmpeq_epi8(load(one)[half], load(other)[half]));
+        let (one, other) = (load(one), load(other));
+        let (low, high) = (_mm256_cmpeq_epi8(one[0], other[0]), _mm256_cmpeq_epi8(one[1], other[1]));
         let bits = |is_equal| _mm256_movemask_epi8(is_equal) as u32;
-        (bits(_mm256_and_si256(low, high)) != u32::MAX)
-            .then(|| (u64::from(bits(low)) | u64::from(bits(high)) << 32).trailing_ones() as usize)
+        if bits(_mm256_and_si256(low, high)) == u32::MAX {
+            return None;
+        }
+        Some((u64::from(bits(low)) | u64::from(bits(high)) << 32).trailing_ones() as usize)
     }
 }
 

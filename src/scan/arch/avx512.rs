@@ -137,7 +137,7 @@ impl InstructionSet<8> for Avx512 {
     #[target_feature(enable = "avx512bw")]
     unsafe fn first_difference(one: &Block, other: &Block) -> Option<usize> {
         let differences = _mm512_cmpneq_epi8_mask(load(one), load(other));
-        (differences != 0).then(|| differences.trailing_zeros() as usize)
+        if differences == 0 { None } else { Some(differences.trailing_zeros() as usize) }
     }
 }
 

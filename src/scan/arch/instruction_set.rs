@@ -94,6 +94,18 @@ pub unsafe fn head_mask(length: u32) -> &'static Block {
     unsafe { array_at(MASKS.as_flattened(), length as usize + 1) }
 }
 
+/// Like `std::array::from_fn`, which the compiler inlines into a pass only if the crate is one codegen unit.
+#[inline(always)]
+pub fn each<T: Copy, const N: usize>(item: impl Fn(usize) -> T) -> [T; N] {
+    let mut items = [item(0); N];
+    let mut at = 1;
+    while at < N {
+        items[at] = item(at);
+        at += 1;
+    }
+    items
+}
+
 /// The `N` items from `at`, without a check of the bounds.
 ///
 /// # Safety

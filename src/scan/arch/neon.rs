@@ -3,7 +3,9 @@
 use std::arch::aarch64::*;
 
 use super::heads::Back;
-use super::instruction_set::{Block, COUNT_BYTES, InstructionSet, MIXER, Tail, WEIGHTS, head_mask, write_positions};
+use super::instruction_set::{
+    Block, COUNT_BYTES, InstructionSet, MIXER, Tail, WEIGHTS, each, head_mask, write_positions,
+};
 use super::portable::first_difference_in_words;
 
 pub struct Neon;
@@ -49,7 +51,7 @@ impl InstructionSet<1> for Neon {
     unsafe fn load_head(block: &Block, length: u32) -> Self::Vector<'_> {
         // SAFETY: the caller vouches for the length.
         let mask = unsafe { head_mask(length) };
-        std::array::from_fn(|quarter| vandq_u8(load_quarter(block, quarter), load_quarter(mask, quarter)))
+        each(|quarter| vandq_u8(load_quarter(block, quarter), load_quarter(mask, quarter)))
     }
 
     /// Adds up the head's bytes times random weights.

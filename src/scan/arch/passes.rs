@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::Ending;
 use super::heads::{HEAD_BYTES, Heads, is_long, with_length};
-use super::instruction_set::{BLOCK, COUNT_BYTES, InstructionSet, array_at};
+use super::instruction_set::{BLOCK, COUNT_BYTES, InstructionSet, array_at, each};
 use crate::counters::Slot;
 
 /// The passes read backwards from the end of a head or a count, so a window needs this many bytes before it.
@@ -127,7 +127,10 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
             // SAFETY: the group lies within `lines`, and the margin is longer than a tail and an ending.
             unsafe {
                 let nexts: &[u32; GROUP] = array_at(&self.starts, at + 1);
-                let (counts, digits) = I::parse_counts(nexts.map(|next| &*tails.wrapping_add(next as usize).cast()));
+                let (counts, digits) = I::parse_counts(each(
+                    #[inline(always)]
+                    |line| &*tails.wrapping_add(nexts[line] as usize).cast(),
+                ));
                 store(&mut self.counts, at, counts);
                 store(&mut self.lengths, at, digits);
             }
@@ -204,7 +207,7 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
         // SAFETY: a head ends within the bytes, and after the margin.
         unsafe {
             let (ends, lengths) = (array_at::<_, N>(&self.ends, at), array_at::<_, N>(&self.lengths, at));
-            std::array::from_fn(
+            each(
                 #[inline(always)]
                 |line| I::load_head(array_at(bytes, ends[line] as usize - BLOCK), lengths[line]),
             )
@@ -218,7 +221,10 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
         // SAFETY: the caller's group lies within the arrays.
         unsafe {
             let (hashes, lengths) = (I::hash(backs), array_at::<_, GROUP>(&self.lengths, at));
-            let hashes: [u32; GROUP] = std::array::from_fn(|line| with_length(hashes[line], lengths[line]));
+            let hashes: [u32; GROUP] = each(
+                #[inline(always)]
+                |line| with_length(hashes[line], lengths[line]),
+            );
             store(&mut self.hashes, at, hashes);
         }
     }
@@ -230,7 +236,14 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
         // SAFETY: the caller's group lies within the arrays.
         unsafe {
             let hashes: &[u32; GROUP] = array_at(&self.hashes, at);
-            store(&mut self.slots, at, hashes.map(|hash| heads.guess(hash as u16)));
+            store(
+                &mut self.slots,
+                at,
+                each::<_, GROUP>(
+                    #[inline(always)]
+                    |line| heads.guess(hashes[line] as u16),
+                ),
+            );
         }
     }
 
@@ -239,11 +252,11 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
     /// call of [`Heads::acquire_guesses`] since.
     #[inline(always)]
     unsafe fn compare_group(&mut self, at: usize, backs: [I::Vector<'_>; GROUP], heads: &Heads) {
-        for (line, back) in (at..).zip(backs) {
+        for line in at..at + GROUP {
             // SAFETY: the caller's group lies within the arrays, and its slots have been guessed.
             unsafe {
                 let known = heads.back(*self.slots.get_unchecked(line));
-                store(&mut self.differs, line, [u8::from(!I::equals(back, known))]);
+                store(&mut self.differs, line, [u8::from(!I::equals(backs[line - at], known))]);
             }
         }
     }
