@@ -1,9 +1,7 @@
 """The cached environment is reused while it can be, and never stale. Installing is slow, so modes alternate."""
 
 import os
-import shutil
 import subprocess
-from pathlib import Path
 
 from support import HAS_NAMESPACES, INTERPRETER, WORK, Case
 
@@ -35,11 +33,10 @@ class Environment(Case):
 
     def append(self, file, text):
         """Replaces a link into the shared tree with a longer file."""
-        original = file.resolve()
+        contents = file.read_bytes()
         file.unlink()
-        shutil.copy(original, file)
-        with open(file, "a") as longer:
-            longer.write(text)
+        file.write_bytes(contents + text.encode())
+        file.chmod(0o755)
 
     def test_edits_rebuilds_and_damage(self):
         tree = self.folder / "cpython"
@@ -59,7 +56,7 @@ class Environment(Case):
         self.assertFalse(self.installs(100_000))
         self.assertEqual(len([*self.folder.glob("cache/bytecode/*/pyc")]), 2)
 
-        os.remove(next(Path(self.folder).glob("cache/environments/*/venv/lib/*/site-packages/pyperf/_runner.py")))
+        os.remove(next(self.folder.glob("cache/environments/*/venv/lib/*/site-packages/pyperf/_runner.py")))
         self.assertTrue(self.installs(100_000))
 
         self.write_benchmark(200_000)

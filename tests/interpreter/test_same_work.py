@@ -38,17 +38,17 @@ class SameWork:
             self.assert_work(turns)
 
     def test_compiling_is_never_counted(self):
-        app = self.write("app.py", "import module, sys; sys.dont_write_bytecode = True; import other")
+        app = self.write("app/app.py", "import module, sys; sys.dont_write_bytecode = True; import other")
         counts = []
         for environment in {"PYTHONDONTWRITEBYTECODE": "1"}, {}:
-            for name in "module.py", "other.py":
+            for name in "app/module.py", "app/other.py":
                 self.write(name, "x = 1\n" * 10)
             for _cold_and_warm in range(2):
                 self.collect(app, env=environment)
                 counts.append([self.counts(metric=metric) for metric in ("instructions", "allocations")])
         self.assertEqual(counts, counts[:1] * 4)
         # Compiling takes ten allocations for each line, at the least.
-        self.write("other.py", "if 0: x = 1\n" * 5000)
+        self.write("app/other.py", "if 0: x = 1\n" * 5000)
         self.collect(app)
         self.assertLess(self.counts(metric="allocations")["app"], counts[0][1]["app"] + 10_000)
 
