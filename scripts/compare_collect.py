@@ -57,7 +57,7 @@ def main() -> int:
     parser.add_argument("pystats", type=Path)
     parser.add_argument("interpreter", type=Path, help="CPython 3.13 or later, built with --enable-pystats")
     parser.add_argument("--benchmarks", default=BENCHMARKS, help="scripts that hold one benchmark each")
-    parser.add_argument("--loops", type=int, help="for every benchmark [default: calibrated, as pyperf would]")
+    parser.add_argument("--loops", type=int, help="for every benchmark [default: collect's own]")
     parser.add_argument("--runs", type=int, default=3, help="of each collect; bench_runner's way runs once")
     options = parser.parse_args()
     pystats, interpreter = options.pystats.absolute(), options.interpreter.absolute()
@@ -67,8 +67,8 @@ def main() -> int:
         work = Path(temporary)
         collect: Command = [pystats, "collect", "--interpreter", interpreter, "--pyperformance", options.benchmarks]
         collect += ["--isolation", "private"]
-        timed([*collect, "--processes", "1", "-o", "calibrated.json"], work)
-        loops = dict.fromkeys(names, options.loops) if options.loops else saved_loops(work / "calibrated.json")
+        timed([*collect, "--processes", "1", "-o", "first.json"], work)
+        loops = dict.fromkeys(names, options.loops) if options.loops else saved_loops(work / "first.json")
         entries = [{"metadata": {"name": name, "loops": loops[name]}} for name in names]
         (work / "loops.json").write_text(json.dumps({"benchmarks": entries, "metadata": {}}))
         timed([sys.executable, "-m", "venv", "driver"], work)

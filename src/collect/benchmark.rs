@@ -75,7 +75,7 @@ impl Runner<'_> {
         loop {
             let start = SystemTime::now();
             let finished = self.launch(benchmark, repeat, adjust)?;
-            if let Err(fault) = finished.fully_counted() {
+            if let Err(fault) = finished.fully_counted(self.counts(benchmark)) {
                 return Ok(Err(fault));
             }
             let known = compiled.len();
@@ -132,9 +132,10 @@ impl Runner<'_> {
     fn program_command(&self, arguments: &[OsString]) -> Command {
         let mut command = variables::for_program(&self.interpreter.path);
         // Unlike their variables, these options also work with -I and -E. 3.12 has no PYTHONSTATS.
-        let mut prefix = OsString::from("pycache_prefix=");
+        let mut prefix = OsString::from("-Xpycache_prefix=");
         prefix.push(self.bytecode.prefix());
-        command.args(["-X", "pystats", "-X"]).arg(prefix).args(arguments);
+        command.args(self.interpreter.build.can_switch_counting.then_some("-Xpystats"));
+        command.arg(prefix).args(arguments);
         command
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::launch::{Outcome, process};
+use super::launch::{Outcome, ProcessLog, process};
 use super::{Observer, about};
 use crate::diagnostics::{Error, Result};
 use crate::run::LabelChoice;
@@ -54,7 +54,8 @@ impl Interpreter {
         let mut command = Command::new(path);
         // Which cache of bytecode fits this build is not yet known, so it uses none.
         command.env("PYTHONPYCACHEPREFIX", scratch).env("PYTHONDONTWRITEBYTECODE", "1").args([&program, &answer]);
-        let build: Outcome<Build> = process::run(command, Some(ANSWER_WITHIN), &|| false)?.answer(&answer);
+        let build: Outcome<Build> =
+            process::run(command, Some(ANSWER_WITHIN), &mut ProcessLog::default())?.answer(&answer);
         let step = format!("{}: not a working Python 3: asked for its version, it", path.display());
         let build = build.map_err(|fault| fault.fatal(&step, observer))?;
         let minor_version = build.version.split('.').take(2).collect::<Vec<_>>().join(".");

@@ -112,7 +112,9 @@ pub fn seed(command: &mut Command, repeat: usize) {
 /// What to save about a command that has not been seeded.
 pub fn recorded(command: &Command) -> BTreeMap<String, String> {
     let value = |name| Some(get(command, name)?.to_string_lossy().into_owned());
-    let seed = value("PYTHONHASHSEED").unwrap_or_else(|| "the repeat's number".to_owned());
-    let set = RECORDED.iter().filter_map(|&name| Some((name.to_owned(), value(name)?)));
-    set.chain([("hash seed".to_owned(), seed)]).collect()
+    let seed = value("PYTHONHASHSEED").unwrap_or_else(|| "1, 2, 3 and so on".to_owned());
+    // One setting for all, so that a variable which only one run has is a difference too.
+    let set: Vec<String> = RECORDED.iter().filter_map(|&name| Some(format!("{name}={}", value(name)?))).collect();
+    let environment = if set.is_empty() { "default".to_owned() } else { set.join(" ") };
+    [("environment".to_owned(), environment), ("hash seed".to_owned(), seed)].into()
 }

@@ -62,6 +62,14 @@ impl Bench {
         assert_has(&outcome.stderr, words);
     }
 
+    #[track_caller]
+    fn cannot_judge(&self, args: &[&str], words: &[&str]) {
+        let mut changes = Command::new(BINARY);
+        let outcome = Outcome::from(changes.arg("changes").args(args).current_dir(self.path("")).output().unwrap());
+        assert_eq!(outcome.status, Some(2), "{args:?}: {}", outcome.stderr);
+        assert_has(&outcome.stderr, words);
+    }
+
     fn path(&self, relative: &str) -> String {
         self.scratch.path(relative)
     }

@@ -24,6 +24,15 @@ class Children:
                 self.collect(SCRIPTS / "pool.py", "--", method)
                 self.assert_work(800_000)
 
+    def test_no_worker_misses_its_sigterm(self):
+        # Left to itself, one worker in ten or so sleeps through it, and the pool waits for good.
+        source = """
+            import multiprocessing
+            for _ in range(50):
+                with multiprocessing.get_context("fork").Pool(2) as pool: pool.map(abs, [1, 2, 3])
+        """
+        self.collect(self.write("pools.py", source), "--timeout", 120)
+
     def test_forked_and_detached_children(self):
         self.collect(SCRIPTS / "forks.py", SCRIPTS / "detached.py")
         self.assert_work(800_000)
@@ -86,10 +95,20 @@ class Children:
     def test_lost_work_fails_the_benchmark(self):
         killed = self.write("killed.py", CHILD, "if os.fork() == 0: os.kill(os.getpid(), signal.SIGKILL)\nos.wait()")
         lingers = self.write("lingers.py", CHILD, "if os.fork() == 0: os.setsid(); time.sleep(600)")
-        said = self.collect(killed, lingers, self.write("fine.py"), status=2)
+        deaf = """
+            child = subprocess.Popen([sys.executable, "-c", "import os; os.system('echo; exec sleep 600')"], stdout=-1)
+            child.stdout.readline()
+            child.terminate()
+            child.wait()
+        """
+        said = self.collect(killed, lingers, self.write("deaf.py", CHILD, deaf), self.write("fine.py"), "-j4", status=2)
+        self.assertIn("deaf: lost the work of 1 process", said)
         self.assertIn("killed: lost the work of 1 process", said)
         self.assertIn("lingers: left a child running", said)
         self.assertEqual([*self.counts()], ["fine"])
+        self.assertIn("under python -I", self.collect("--name", "forks", "--", "-I", SCRIPTS / "forks.py", status=2))
+        self.collect("--name", "alone", "--", "-I", self.write("alone.py", WORK, "work(100_000)"))
+        self.assert_work(100_000)
 
     def test_crashes_timeouts_and_damaged_dumps_fail_their_benchmarks(self):
         # The limit cuts the dump short, as a full disk does.
@@ -98,8 +117,9 @@ class Children:
         said = self.collect(*scripts, self.write("fine.py"), "--keep-dumps", "kept", status=2)
         for words in "ValueError: on purpose", "cut: left a damaged dump", "fine: done", "counted 1 benchmark":
             self.assertIn(words, said)
+        self.collect(self.write("crash.py"), "fine.py", output="base.json")
         for run in "run.json", "kept":
             self.assertEqual([*self.counts(run)], ["fine"])
-            self.assertIn("crash", self.pystats("changes", run, run, "--check", status=2).stderr)
+            self.assertIn("crash", self.pystats("changes", "base.json", run, "--check", status=2).stderr)
         said = self.collect(self.write("endless.py", "import time; time.sleep(600)"), "--timeout", 0.5, status=2)
         self.assertIn("endless: passed the timeout", said)

@@ -62,7 +62,9 @@ class Pyperformance:
         """)
         environment = dict.fromkeys(["http_proxy", "COLUMNS", "PYTHON_JIT", "ASKED_FOR"], "0")
         self.collect(*OWN, "--inherit-environ", "ASKED_FOR", env=environment)
-        self.assertEqual(set((self.folder / "seen").read_text().split()) & set(environment), {"PYTHON_JIT", "ASKED_FOR"})
+        self.assertEqual(
+            set((self.folder / "seen").read_text().split()) & set(environment), {"PYTHON_JIT", "ASKED_FOR"}
+        )
 
     def test_children_count_while_pyperf_measures_and_not_before(self):
         self.write_manifest("""

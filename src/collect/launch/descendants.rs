@@ -116,6 +116,20 @@ mod family {
         pub fn has_ended(&mut self) -> bool {
             !matches!(self.group.leader.try_wait(), Ok(None)) && self.group.is_empty()
         }
+
+        /// Does nothing unless the process is of this family: an id may have been reused, or be another namespace's.
+        pub fn terminate(&self, id: i32, by_force: bool) {
+            let parent = |id: &i32| {
+                let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+                status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()
+            };
+            let mut ancestors = std::iter::successors(parent(&id), parent);
+            if ancestors.any(|ancestor| ancestor.cast_unsigned() == self.group.leader.id())
+                && let Some(process) = Pid::from_raw(id)
+            {
+                let _ = kill_process(process, if by_force { Signal::KILL } else { Signal::TERM });
+            }
+        }
     }
 
     impl Drop for Family {
@@ -154,5 +168,18 @@ mod family {
         pub fn has_ended(&mut self) -> bool {
             self.0.is_empty()
         }
+
+        #[cfg(unix)]
+        pub fn terminate(&self, id: i32, by_force: bool) {
+            use rustix::process::{Pid, Signal, getpgid, kill_process};
+
+            let is_member = |process: &Pid| getpgid(Some(*process)) == Ok(Pid::from_child(&self.0.leader));
+            if let Some(process) = Pid::from_raw(id.max(0)).filter(is_member) {
+                let _ = kill_process(process, if by_force { Signal::KILL } else { Signal::TERM });
+            }
+        }
+
+        #[cfg(not(unix))]
+        pub fn terminate(&self, _id: i32, _by_force: bool) {}
     }
 }

@@ -14,12 +14,13 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 
+use super::bytecode::Counts;
 use super::{Observer, about};
 use crate::diagnostics::{Error, Result};
 use isolation::Isolator;
 pub use isolation::{Isolation, PRELOAD, SHARED_FOLDER, library_folder};
 use process::Ending;
-use process_log::ProcessLog;
+pub use process_log::ProcessLog;
 
 pub struct Launcher {
     isolator: Isolator,
@@ -67,13 +68,15 @@ impl Launcher {
         adjust: &dyn Fn(&mut Command),
     ) -> Result<Finished> {
         let folder = self.new_folder()?;
-        let (dumps, log) = (folder.path().join("dumps"), folder.path().join("log"));
-        fs::create_dir(&dumps).and_then(|()| fs::write(&log, "")).map_err(about(folder.path()))?;
+        let dumps = folder.path().join("dumps");
+        let log = fs::create_dir(&dumps).and_then(|()| fs::File::create_new(folder.path().join("log")));
+        let mut log = ProcessLog::of(log.map_err(about(folder.path()))?);
         self.isolator.apply(command.env("PYSTATS_LAUNCH", folder.path()), &dumps)?;
         adjust(&mut command);
-        let ending = process::run(command, timeout, &|| ProcessLog::read(&log).has_unfinished())?;
+        let ending = process::run(command, timeout, &mut log)?;
+        log.update();
         let (files, dumps) = list_dumps(&dumps).map_err(about(&dumps))?;
-        Ok(Finished { ending, dumps, log: ProcessLog::read(&log), files, _folder: folder })
+        Ok(Finished { ending, dumps, log, files, _folder: folder })
     }
 
     /// Runs a command whose counts are of no interest.
@@ -107,15 +110,18 @@ impl Launcher {
 
 impl Finished {
     /// A fault unless the command succeeded, and its dumps hold all of its work once.
-    pub fn fully_counted(&self) -> Outcome<()> {
+    pub fn fully_counted(&self, counts: Counts) -> Outcome<()> {
         self.ending.success()?;
         let reason = match self.log.miscount(self.files) {
-            Some(_) if self.ending.left_children && self.log.has_unfinished() => {
+            Some(_) if self.ending.left_children && self.log.has_running() => {
                 let seconds = process::GRACE.as_secs();
                 format!("left a child running for over {seconds} s, whose work is lost; wait for it, or give --timeout")
             }
             _ if self.dumps.is_empty() => "left no dump".to_owned(),
             Some(miscount) => miscount,
+            None if matches!(counts, Counts::Everything) && !self.log.is_hooked && self.files > 1 => {
+                "has children, which cannot be counted under python -I, -E or -S; leave that option out".to_owned()
+            }
             None => return Ok(()),
         };
         Err(self.ending.fault(reason))

@@ -9,6 +9,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::descendants::Family;
+use super::process_log::ProcessLog;
 use super::{Fault, Outcome};
 use crate::collect::interrupt;
 use crate::diagnostics::{Error, Result};
@@ -17,6 +18,8 @@ const KEPT_BYTES: usize = 4096;
 const KEPT_LINES: usize = 20;
 /// How long children may outlive the command. multiprocessing's resource tracker, for one, ends just after it.
 pub const GRACE: Duration = Duration::from_secs(5);
+const TERMINATE_AGAIN_AFTER: Duration = Duration::from_millis(20);
+const KILL_AFTER: Duration = Duration::from_secs(10);
 
 pub struct Ending {
     /// What went wrong, to follow the benchmark's name.
@@ -27,8 +30,9 @@ pub struct Ending {
     pub left_children: bool,
 }
 
-/// Descendants that outlive the command get [`GRACE`], or all that is left of the timeout while `is_counting`.
-pub fn run(mut command: Command, timeout: Option<Duration>, is_counting: &dyn Fn() -> bool) -> Result<Ending> {
+/// Descendants that outlive the command get [`GRACE`], or all that is left of the timeout while `log` shows that
+/// one of them is counted.
+pub fn run(mut command: Command, timeout: Option<Duration>, log: &mut ProcessLog) -> Result<Ending> {
     interrupt::check()?;
     let program = command.get_program().display().to_string();
     let cannot_run = |error: io::Error| Error::in_file(&program, format!("cannot run: {error}"));
@@ -50,24 +54,34 @@ pub fn run(mut command: Command, timeout: Option<Duration>, is_counting: &dyn Fn
         if let Some(ending) = timed_out() {
             return Ok(ending);
         }
-        interrupt::pause()?;
+        follow(&family, log)?;
     };
 
     let ended = Instant::now();
-    let mut has_children = || !family.has_ended() || !tail.reader.is_finished();
-    while has_children() {
+    let has_children = |family: &mut Family| !family.has_ended() || !tail.reader.is_finished();
+    while has_children(&mut family) {
         if ended.elapsed() > GRACE {
-            if timeout.is_none() || !status.success() || !is_counting() {
+            if timeout.is_none() || !status.success() || !log.has_running() {
                 break;
             }
             if let Some(ending) = timed_out() {
                 return Ok(ending);
             }
         }
-        interrupt::pause()?;
+        follow(&family, log)?;
     }
     let failure = (!status.success()).then(|| format!("ended with {status}"));
-    Ok(Ending { failure, output: tail.text(), left_children: has_children() })
+    Ok(Ending { failure, output: tail.text(), left_children: has_children(&mut family) })
+}
+
+/// One turn of waiting. The hook turns SIGTERM into a Python handler, which a process can miss if it is just going
+/// to sleep, as a pool's worker often is, and which cannot run inside a long call of C. The process must still end.
+fn follow(family: &Family, log: &mut ProcessLog) -> Result<()> {
+    log.update();
+    for (id, sent) in log.terminated().filter(|(_, sent)| sent.elapsed() > TERMINATE_AGAIN_AFTER) {
+        family.terminate(id, sent.elapsed() > KILL_AFTER);
+    }
+    interrupt::pause()
 }
 
 impl Ending {

@@ -46,8 +46,8 @@ impl Script {
         if self.is_built_in { known::tasks(&self.name) } else { Vec::new() }
     }
 
-    /// The name under which one of its `tasks` benchmarks is saved. In bench_runner's results a script's name means
-    /// all of the script, so it does here: `gc_collect` is pyperf's `create_gc_cycles`, and `deepcopy` is no third.
+    /// The name under which one of its `tasks` benchmarks is saved. As in bench_runner's results, a script's name
+    /// always means the whole script: pyperf's `create_gc_cycles` is `gc_collect`, and its `deepcopy` is `deepcopy_main`.
     pub fn benchmark_name(&self, pyperf_name: &str, tasks: usize) -> String {
         match tasks {
             1 => self.name.clone(),

@@ -32,7 +32,10 @@ def library() -> "str | None":
             candidates = [line.split(None, 5)[-1].rstrip("\n") for line in maps]
     except OSError:
         beside = os.path.join(os.path.dirname(os.path.realpath(sys.executable)), name)
-        candidates = [beside, os.path.join(setting("PYTHONFRAMEWORKPREFIX") or setting("LIBDIR"), setting("INSTSONAME"))]
+        candidates = [
+            beside,
+            os.path.join(setting("PYTHONFRAMEWORKPREFIX") or setting("LIBDIR"), setting("INSTSONAME")),
+        ]
     return next((path for path in candidates if os.path.basename(path) == name and os.path.isfile(path)), None)
 
 

@@ -11,7 +11,9 @@ def main() -> None:
     *given, answer_path = sys.argv[1:]
     built_in = importlib.import_module("pyperformance").DATA_DIR + os.sep
     # pyperformance's command prints names only, so this reads its manifest the way that command does.
-    manifest = importlib.import_module("pyperformance._manifest").load_manifest(os.path.abspath(given[0]) if given else None)
+    manifest = importlib.import_module("pyperformance._manifest").load_manifest(
+        os.path.abspath(given[0]) if given else None
+    )
     groups = {group: {member.name for member in manifest.resolve_group(group)} for group in manifest.groups}
     scripts = []
     for benchmark in manifest.benchmarks:

@@ -30,9 +30,10 @@ fn the_others_are_saved_and_the_gate_refuses_the_run() {
     assert_eq!((bench.dumps_in("run.json"), bench.dumps_in("kept")), ("good=3".into(), "good=3".into()));
     assert_eq!(bench.calls("crash.py").len(), 1);
 
-    bench.collect(&["good.py", "-o", "base.json"]);
+    bench.scratch.write("crash.py", "");
+    bench.collect(&["good.py", "crash.py", "-o", "base.json"]);
     for head in ["run.json", "kept"] {
-        refused(&["changes", &bench.path("base.json"), &bench.path(head), "--check"], &["crash"]);
+        bench.cannot_judge(&["base.json", head, "--check"], &["crash"]);
     }
 }
 
@@ -42,7 +43,7 @@ fn a_run_in_which_everything_fails_replaces_the_one_before() {
     bench.collect(&["good.py", "-o", "base.json"]);
     bench.collect(&["good.py", "-o", "head.json"]);
     bench.fails(&["crash.py", "-o", "head.json"], &["crash failed"]);
-    refused(&["changes", &bench.path("base.json"), &bench.path("head.json"), "--check"], &["crash"]);
+    bench.cannot_judge(&["base.json", "head.json", "--check"], &["crash"]);
 }
 
 #[test]

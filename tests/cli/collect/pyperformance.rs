@@ -99,10 +99,12 @@ fn other_loops_are_a_caveat_and_no_rule_on_a_count_is_judged() {
     let pyperf = r#"{"benchmarks": [{"metadata": {"name": "nbody", "loops": 16}}]}"#;
     let bench = Bench::with_scripts(&[("pyperf.json", pyperf)]);
     bench.collect(&["--pyperformance", "nbody", "-o", "base.json"]);
-    bench.collect(&["--pyperformance", "nbody", "--loops-from", "pyperf.json", "-o", "head.json"]);
+    bench.collect(&["--pyperformance", "nbody", "--loops-from", "pyperf.json", "-o", "head.json", "--keep-dumps=kept"]);
     let (base, head) = (bench.path("base.json"), bench.path("head.json"));
     assert_has(&clean(&["changes", &base, &head]), &["Loop counts differ", "`nbody` (1 to 16)"]);
-    refused(&["changes", &base, &head, "--fail-on", "instructions > +2%"], &["loops"]);
+    for head in ["head.json", "kept"] {
+        bench.cannot_judge(&["base.json", head, "--fail-on", "instructions > +2%"], &["loops"]);
+    }
 }
 
 #[test]

@@ -28,14 +28,14 @@ counts_everything = os.environ["PYSTATS_LAUNCH_COUNTS"] == "everything"
 forking: "dict[int, tuple[set[int], bool]]" = {}
 
 
-def log(event: str, path: str = "") -> None:
+def log(event: str, detail: object = "") -> None:
     try:
         file = os.open(LOG, os.O_WRONLY | os.O_APPEND)
     except OSError:
         # The missing entry fails the benchmark, which is better than an exception inside it.
         return
     try:
-        os.write(file, os.fsencode(f"{event} {os.getpid()} {path}\0"))
+        os.write(file, os.fsencode(f"{event} {os.getpid()} {detail}\0"))
     finally:
         os.close(file)
 
@@ -70,6 +70,8 @@ def begin(event: str = "start") -> None:
     if CAN_DUMP and get_handler(SIGTERM) == SIG_DFL:
         set_handler(SIGTERM, on_sigterm)
     log(event)
+    if get_handler(SIGTERM) not in (on_sigterm, SIG_DFL):
+        log("handler", "own")
 
 
 def dump() -> None:
@@ -87,9 +89,18 @@ def on_exit() -> None:
 
 
 def on_sigterm(number: int, _frame: object) -> None:
+    # `collect` repeats the signal until this process has dumped.
+    set_handler(number, _signal.SIG_IGN)
     dump()
     set_handler(number, SIG_DFL)
-    os.kill(os.getpid(), number)
+    _signal.pthread_sigmask(_signal.SIG_UNBLOCK, [number])
+    _signal.raise_signal(number)
+
+
+def kill(original: "Callable[[int, int], None]", pid: int, number: int) -> None:
+    if number == SIGTERM:
+        log("terminate", pid)
+    original(pid, number)
 
 
 def before_fork() -> None:
@@ -124,8 +135,11 @@ def clear_exit_functions(original: "Callable[[], None]") -> None:
 
 def set_visible_handler(original: "Callable[[int, object], object]", number: int, handler: object) -> object:
     """To the program, our handler looks like the default action that it stands for."""
-    is_default = CAN_DUMP and counts_everything and number == SIGTERM and handler == SIG_DFL
-    previous = original(number, on_sigterm if is_default else handler)
+    if counts_everything and number == SIGTERM:
+        log("handler", "default" if handler == SIG_DFL else "own")
+        if CAN_DUMP and handler == SIG_DFL:
+            handler = on_sigterm
+    previous = original(number, handler)
     return SIG_DFL if previous is on_sigterm else previous
 
 
@@ -156,6 +170,7 @@ def watch_compiling() -> None:
 
 def install() -> None:
     wrap("posix", "_exit", exit_at_once)
+    wrap("posix", "kill", kill)
     wrap("atexit", "_clear", clear_exit_functions)
     wrap("_signal", "signal", set_visible_handler)
     wrap("_signal", "getsignal", get_visible_handler)
