@@ -60,9 +60,11 @@ def is_this_python(candidates: "Iterable[Any]") -> bool:
 
 def prepared(executables: "Iterable[Any]", argv: "Any", environment: "Any") -> "tuple[Any, Environment | None]":
     """The command line and the environment to start a child with. None stands for this process's environment."""
+    if not process.counts_children():
+        return argv, environment
     words = [os.fsdecode(word) for word in argv]
     # When pyperf times a command, it tells its own wrapper what to count.
-    if not process.counts_children() or not process.counts_everything and "--hook" in words:
+    if not process.counts_everything and "--hook" in words:
         return argv, environment
     if skips_hook(words) and is_this_python(executables):
         argv = [argv[0], "-X", "pystats", "-X", f"pycache_prefix={sys.pycache_prefix}", *argv[1:]]
