@@ -8,6 +8,7 @@ use super::functions::{self, FunctionTopic};
 use super::html::{Caveat, Page, Scope, Verdict};
 use super::subject::Subject;
 use super::table::{self, Worse};
+use super::times::Times;
 use super::{plain, tables};
 use crate::analysis::changes::Changes;
 use crate::compare::{self, Comparison, Group, Pair};
@@ -30,6 +31,7 @@ struct Findings<'a> {
     /// For each scope.
     movers: Vec<IndexMap<Group, Vec<Mover>>>,
     geometric_means: IndexMap<&'a str, Option<f64>>,
+    times: Option<Times<'a>>,
 }
 
 #[derive(Serialize)]
@@ -75,6 +77,7 @@ pub fn comparison(comparison: &Comparison, changes: &Changes) -> String {
         groups: groups.into_iter().map(mover_group).collect(),
         movers,
         geometric_means: changes.headline.iter().map(|one| (&*one.metric, one.geometric_mean)).collect(),
+        times: Times::of(&changes.times),
     };
 
     let mut scopes = vec![scope(total_name(comparison), comparison, comparison.pairs())];

@@ -4,10 +4,10 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::history_lines::{Line, Lines, Metric};
-use super::html::{Caveat, Page, Scope};
+use super::html::{Caveat, Page, Scope, Verdict};
 use super::plain;
 use crate::diagnostics::counted;
-use crate::series::{self, Series};
+use crate::series::{self, Event, Series};
 
 const MOVERS_NAMED: usize = 3;
 
@@ -26,6 +26,7 @@ struct History<'a> {
     metrics: Vec<Metric<'a>>,
     lines: Vec<Line<'a>>,
     commits: Vec<Commit<'a>>,
+    episodes: Vec<Episode<'a>>,
     unstable: Vec<Unstable>,
 }
 
@@ -39,14 +40,6 @@ struct Step<'a> {
 }
 
 #[derive(Serialize)]
-struct Move {
-    line: usize,
-    step: usize,
-    before: f64,
-    after: f64,
-}
-
-#[derive(Serialize)]
 struct Commit<'a> {
     /// As `git log` takes it.
     range: String,
@@ -56,15 +49,27 @@ struct Commit<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct LastingChange<'a> {
-    #[serde(flatten)]
-    moved: Move,
-    /// Among all changes, from the largest.
-    rank: usize,
+    line: usize,
+    step: usize,
+    before: f64,
+    after: f64,
+    /// What the command ranks it by.
+    size: f64,
     confirmed: bool,
     time_change: Option<f64>,
     counts_flat: Option<bool>,
     /// The name of each, its count before and its count after.
     movers: Vec<(&'a str, f64, f64)>,
+}
+
+#[derive(Serialize)]
+struct Episode<'a> {
+    #[serde(flatten)]
+    start: LastingChange<'a>,
+    /// The first step that is back.
+    end: usize,
+    /// Of the commits among which it began, and of those among which it ended.
+    ranges: [String; 2],
 }
 
 #[derive(Serialize)]
@@ -75,29 +80,35 @@ struct Unstable {
     greatest: f64,
 }
 
-pub fn history(series: &Series, absolute: bool) -> String {
+pub fn history<'a>(series: &'a Series, absolute: bool) -> String {
     let lines = Lines::of(series);
     let positions: ahash::HashMap<u64, usize> = series.steps.iter().map(|step| step.n).zip(0..).collect();
-    let moved = |metric, benchmark, n, before, after| {
-        Some(Move { line: lines.position(metric, benchmark)?, step: *positions.get(&n)?, before, after })
+    let change = |event: &'a Event| {
+        let movers = event.movers.iter().take(MOVERS_NAMED);
+        Some(LastingChange {
+            line: lines.position(&event.metric, &event.benchmark)?,
+            step: *positions.get(&event.n)?,
+            before: event.before,
+            after: event.after,
+            size: event.size(),
+            confirmed: event.confirmed,
+            time_change: event.time_change,
+            counts_flat: event.counts_flat,
+            movers: movers.map(|mover| (&*mover.name, mover.before, mover.after)).collect(),
+        })
     };
-    let mut groups: Vec<_> = series.commits().collect();
-    groups.sort_by_key(|events| !events[0].confirmed);
-    let mut commits = Vec::new();
-    for events in groups {
-        let changes = events.iter().filter_map(|event| {
-            let movers = event.movers.iter().take(MOVERS_NAMED);
-            Some(LastingChange {
-                moved: moved(&event.metric, &event.benchmark, event.n, event.before, event.after)?,
-                rank: 0,
-                confirmed: event.confirmed,
-                time_change: event.time_change,
-                counts_flat: event.counts_flat,
-                movers: movers.map(|mover| (&*mover.name, mover.before, mover.after)).collect(),
-            })
-        });
-        commits.push(Commit { range: series.range(&events[0]), changes: changes.collect() });
-    }
+    let commit = |events: &'a [Event]| Commit {
+        range: series.range(&events[0]),
+        changes: events.iter().filter_map(change).collect(),
+    };
+    let commits = series.commits().map(commit).filter(|commit| !commit.changes.is_empty()).collect();
+    let episodes = Vec::from_iter(series.episodes.iter().filter_map(|episode| {
+        Some(Episode {
+            start: change(&episode.start)?,
+            end: *positions.get(&episode.ended_n)?,
+            ranges: series.ranges(episode),
+        })
+    }));
     let unstable = series.unstable.iter().filter_map(|one| {
         let line = lines.position(&one.metric, &one.benchmark)?;
         Some(Unstable { line, jumps: one.jumps, least: one.least, greatest: one.greatest })
@@ -109,6 +120,7 @@ pub fn history(series: &Series, absolute: bool) -> String {
         baseline: positions.get(&series.baseline).copied().unwrap_or(0),
         opens_on_values: absolute,
         commits,
+        episodes,
         unstable: unstable.collect(),
         metrics: lines.metrics.into_values().collect(),
         lines: lines.lines.into_values().collect(),
@@ -116,7 +128,7 @@ pub fn history(series: &Series, absolute: bool) -> String {
     let page = Page {
         title: document.title.clone(),
         scopes: scopes(series, &lines.scopes),
-        verdict: None,
+        verdict: series.check.as_ref().map(Verdict::from),
         figures: Figures { history },
         caveats: series.caveats.iter().map(|one| Caveat::from(&one.caveat)).collect(),
         plain: plain::from_document(document),

@@ -7,7 +7,8 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::table::Worse;
-use crate::measurements::{Better, Quantity, Unit};
+use crate::diagnostics::counted;
+use crate::measurements::{Quantity, Unit};
 use crate::series::{self, Series, Track};
 
 const MEASUREMENT: &str = "The mean of each step's repeats, under the name that the measuring tool gives it.";
@@ -24,7 +25,7 @@ pub struct Metric<'a> {
     worse: Option<Worse>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Line<'a> {
     metric: usize,
     scope: usize,
@@ -39,6 +40,9 @@ pub struct Line<'a> {
     /// And their range.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     ranges: Vec<f64>,
+    /// The steps whose values do not compare with earlier ones.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    breaks: Vec<usize>,
 }
 
 pub struct Lines<'a> {
@@ -69,28 +73,17 @@ impl<'a> Lines<'a> {
 
         let mut all = Self { metrics: IndexMap::new(), scopes: scopes.into_iter().collect(), lines: IndexMap::new() };
         for key @ &(metric, benchmark) in &keys {
-            let (line, track) = (printed.get(key), tracks.get(key));
             let entry = all.metrics.entry(metric);
-            let position = entry.index();
-            let example = || series.tracks.iter().find(|track| track.metric == metric);
-            let is_time =
-                entry.or_insert_with(|| Metric::new(metric, line.is_some_and(|line| line.is_rate), example())).is_time;
-            let points = line.map_or(&[][..], |line| &line.points);
-            let repeated = if points.iter().any(|point| point.stddev.is_some()) { points } else { &[] };
-            let line = Line {
-                metric: position,
-                scope: all.scopes.get_index_of(scope_of(key)).unwrap_or(0),
-                name: match track {
-                    Some(_) if is_time && benchmark.is_empty() => Some("Geometric mean".into()),
-                    Some(_) => (scope_of(key) != benchmark).then_some(benchmark.into()),
-                    None => benchmark.is_empty().then(|| "Total of the common benchmarks".into()),
-                },
-                values: track
-                    .map_or_else(|| points.iter().map(|point| point.mean).collect(), |track| track.values.clone()),
-                deviations: repeated.iter().map(|point| point.stddev).collect(),
-                ranges: repeated.iter().map(|point| point.range).collect(),
+            let (position, scope) = (entry.index(), all.scopes.get_index_of(scope_of(key)).unwrap_or(0));
+            entry.or_insert_with(|| Metric::new(metric, series));
+            let line = match tracks.get(key) {
+                Some(track) if track.is_timing() && benchmark.is_empty() => {
+                    Line::of_track(track, Some("Geometric mean"))
+                }
+                Some(track) => Line::of_track(track, (scope_of(key) != benchmark).then_some(benchmark)),
+                None => Line::of_total(printed[key]),
             };
-            all.lines.insert(*key, line);
+            all.lines.insert(*key, Line { metric: position, scope, ..line });
         }
         all
     }
@@ -100,23 +93,46 @@ impl<'a> Lines<'a> {
     }
 }
 
+impl<'a> Line<'a> {
+    fn of_track(track: &Track, name: Option<&'a str>) -> Self {
+        let deviations = track.deviations.iter().map(|deviation| deviation.map(shortened)).collect();
+        let (values, ranges, breaks) = (track.values.clone(), track.ranges.clone(), track.breaks.clone());
+        Self { name: name.map(Cow::from), values, deviations, ranges, breaks, ..Self::default() }
+    }
+
+    /// No changes are looked for in a total, so it has no track.
+    fn of_total(line: &series::Line) -> Self {
+        let repeated = if line.points.iter().any(|point| point.stddev.is_some()) { &line.points[..] } else { &[] };
+        let of_variant = if line.variant.is_empty() { String::new() } else { format!(" in {}", line.variant) };
+        let name = |summed| format!("Total of {}{of_variant}", counted(summed, "benchmark")).into();
+        Self {
+            name: line.benchmarks_summed.map(name),
+            values: line.points.iter().map(|point| point.mean).collect(),
+            deviations: repeated.iter().map(|point| point.stddev).collect(),
+            ranges: repeated.iter().map(|point| point.range).collect(),
+            breaks: line.breaks.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+/// To more digits than the page shows, and half as many as it would otherwise embed.
+fn shortened(value: f64) -> f64 {
+    format!("{value:.6e}").parse().unwrap_or(value)
+}
+
 impl<'a> Metric<'a> {
-    fn new(name: &'a str, is_rate: bool, track: Option<&Track>) -> Self {
-        let (origin, quantity) =
-            (track.and_then(|track| track.origin.as_ref()), track.and_then(|track| track.quantity));
+    fn new(name: &'a str, series: &Series) -> Self {
+        let track = series.tracks.iter().find(|track| track.metric == name);
+        let line = series.series.iter().find(|line| line.metric == name);
+        let nature = track.map(|track| (track.is_rate, track.quantity, track.worse));
+        let (is_rate, quantity, worse) =
+            nature.or(line.map(|line| (line.is_rate, line.quantity, line.worse))).unwrap_or_default();
         let is_time = track.is_some_and(Track::is_timing);
         let measured = if is_time { TIME } else { MEASUREMENT };
-        let better = quantity
-            .and_then(|quantity| quantity.better)
-            .map(|better| if better == Better::Lower { Worse::Higher } else { Worse::Lower });
-        Self {
-            name,
-            about: origin.map_or(measured.into(), |origin| origin.metric.meaning()),
-            is_rate: track.map_or(is_rate, |track| track.is_rate),
-            is_time,
-            unit: quantity.map_or("", unit),
-            worse: origin.map_or(better, |origin| origin.metric.worse().map(Worse::from)),
-        }
+        let about =
+            track.and_then(|track| track.origin.as_ref()).map_or(measured.into(), |origin| origin.metric.meaning());
+        Self { name, about, is_rate, is_time, unit: quantity.map_or("", unit), worse: worse.map(Worse::from) }
     }
 }
 

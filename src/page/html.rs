@@ -44,6 +44,7 @@ const MODULES: &[&str] = modules![
     "row_view",
     "run_views",
     "movers",
+    "times",
     "comparison_views",
     "count_site",
     "line_chart",

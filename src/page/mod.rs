@@ -14,6 +14,7 @@ mod strip;
 mod subject;
 mod table;
 mod tables;
+mod times;
 
 pub use comparison::comparison;
 pub use history::history;

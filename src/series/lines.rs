@@ -25,7 +25,7 @@ pub struct Line {
     pub benchmarks_summed: Option<usize>,
     /// The steps whose values do not compare with earlier ones, as the loops or the suite changed.
     #[serde(skip)]
-    pub(super) breaks: Vec<usize>,
+    pub breaks: Vec<usize>,
 }
 
 #[derive(Default, Serialize)]

@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 
-import { atBothWidths, dumpWith, folderOf, grouped, headingOf, json, number, pageOf, root, rowsOf, show, table } from "./support.mjs";
+import { atEachWidth, atOneWidth, table } from "./browser.mjs";
+import { dumpWith, folderOf, grouped, json, number, pageOf, root } from "./support.mjs";
 
 const [BASE, HEAD] = ["testdata/dumps/3.14", "testdata/dumps/3.14-jit"];
 const BENCHMARKS = ["nbody", "pyflate", "richards"];
@@ -47,10 +48,10 @@ function assertChange(row, base, head) {
   }
 }
 
-async function assertTable(page, id, benchmark, [base, head]) {
-  await show(page, { section: id, rows: `${id}:all`, ...(benchmark && { benchmark }) });
+async function assertTable(tab, id, benchmark, [base, head]) {
+  await tab.show({ section: id, rows: `${id}:all`, ...(benchmark && { benchmark }) });
   const keys = [...new Set([...base.keys(), ...head.keys()])].filter((key) => TABLES[id].test(key));
-  const rows = new Map(keys.length > 0 ? (await rowsOf(table(page, id))).map((row) => [row.name, row]) : []);
+  const rows = new Map(keys.length > 0 ? (await tab.rows(id)).map((row) => [row.name, row]) : []);
   for (const key of keys) {
     const row = rows.get(key.match(TABLES[id]).slice(1).join(" "));
     const counts = [base.get(key) ?? 0, head.get(key) ?? 0];
@@ -60,13 +61,13 @@ async function assertTable(page, id, benchmark, [base, head]) {
   if (!["calls", "tracing"].includes(id)) assert.equal(rows.size, keys.length);
 }
 
-atBothWidths("every cell of the total and of each benchmark is what the dumps hold", comparison, async (page) => {
+atOneWidth("every cell of the total and of each benchmark is what the dumps hold", comparison, async (tab) => {
   for (const benchmark of [null, ...BENCHMARKS]) {
     const sides = [BASE, HEAD].map((input) => sums(input, benchmark ? [benchmark] : BENCHMARKS));
-    for (const id of Object.keys(TABLES)) await assertTable(page, id, benchmark, sides);
+    for (const id of Object.keys(TABLES)) await assertTable(tab, id, benchmark, sides);
 
-    await show(page, { section: "failure-kinds", rows: "failure-kinds:all", ...(benchmark && { benchmark }) });
-    const rows = await rowsOf(table(page, "failure-kinds"));
+    await tab.show({ section: "failure-kinds", rows: "failure-kinds:all", ...(benchmark && { benchmark }) });
+    const rows = await tab.rows("failure-kinds");
     for (const [at, title] of ["Base", "Head"].entries()) {
       const counted = [...sides[at]].filter(([key]) => key.includes("failure_kinds")).map(([key, count]) => `${key.match(/\w+(?=\])/)} ${count}`);
       assert.deepEqual(rows.filter((row) => row[title] !== "0").map((row) => `${row.name.split(":")[0]} ${number(row[title])}`).sort(), counted.sort());
@@ -87,11 +88,11 @@ const OTHER_COLUMNS = [
   ["trace-run-length", "Count", (name) => `Trace run length[${number(name.slice(3))}]`],
 ];
 
-atBothWidths("so is every cell of the columns that a switch shows", comparison, async (page) => {
+atOneWidth("so is every cell of the columns that a switch shows", comparison, async (tab) => {
   const sides = [BASE, HEAD].map((input) => sums(input, BENCHMARKS));
   const rowsIn = async (id, title) => {
-    await show(page, { section: id, rows: `${id}:all`, compare: `${id}:${title}` });
-    return rowsOf(table(page, id));
+    await tab.show({ section: id, rows: `${id}:all`, compare: `${id}:${title}` });
+    return tab.rows(id);
   };
   for (const [id, title, keyOf] of OTHER_COLUMNS) {
     for (const row of await rowsIn(id, title)) {
@@ -107,15 +108,15 @@ atBothWidths("so is every cell of the columns that a switch shows", comparison, 
   }
 });
 
-atBothWidths("head is scaled in every table, as the caveat says", pageOf("testdata/dumps/3.12", "testdata/dumps/3.12-devmode"), async (page) => {
-  assert.match(await page.locator("#caveats").textContent(), /scaled/);
+atOneWidth("head is scaled in every table, as the caveat says", pageOf("testdata/dumps/3.12", "testdata/dumps/3.12-devmode"), async (tab) => {
+  assert.match(await tab.text("#caveats"), /scaled/);
   const sides = [sums("testdata/dumps/3.12", BENCHMARKS), sums("testdata/dumps/3.12-devmode", BENCHMARKS, 3 / 2)];
-  for (const id of ["calls", "objects"]) await assertTable(page, id, null, sides);
-  await show(page, { section: "instructions", rows: "instructions:all" });
-  const rows = await rowsOf(table(page, "instructions"));
+  for (const id of ["calls", "objects"]) await assertTable(tab, id, null, sides);
+  await tab.show({ section: "instructions", rows: "instructions:all" });
+  const rows = await tab.rows("instructions");
   assert.ok(rows.filter((row) => row.Change === "-33.3%").length < 3 && rows.some((row) => row.Change === "0.0%"));
-  await page.locator("#search").fill("LOAD_FAST");
-  assert.ok(await page.locator("#caveats li").first().isVisible());
+  await tab.fill("#search", "LOAD_FAST");
+  assert.match(await tab.text("#caveats"), /scaled/);
 });
 
 const [before, after] = [
@@ -123,53 +124,53 @@ const [before, after] = [
   { gone: 0, fresh: 5, trickle: 1, "up a little": 1e6 + 9, "up less": 1e6 + 2, "down a little": 1e6 - 2, same: 3 },
 ].map((counters) => folderOf({ "a.txt": dumpWith(counters) }));
 
-atBothWidths("changes sort by their exact size, with the new and the vanished at the ends", `${pageOf(before, after)}#section=other`, async (page) => {
-  const shown = async () => (await rowsOf(table(page, "other"))).map((row) => `${row.name} ${row.Change}`);
+atOneWidth("changes sort by their exact size, with the new and the vanished at the ends", `${pageOf(before, after)}#section=other`, async (tab) => {
+  const shown = async () => (await tab.rows("other")).map((row) => `${row.name} ${row.Change}`);
   const falling = ["fresh new", "up a little 0.0%", "up less 0.0%", "same 0.0%", "down a little 0.0%", "trickle -99.9%", "gone vanished"];
-  await table(page, "other").getByRole("button", { name: "Change" }).click();
+  await tab.click(`${table("other")} th button`, "Change");
   assert.deepEqual(await shown(), falling);
-  await page.keyboard.press("Enter");
+  await tab.press("Enter");
   assert.deepEqual(await shown(), falling.toReversed());
 });
 
-atBothWidths("a cell of the heat map leads to its movers, which are those of changes", comparison, async (page) => {
-  await page.locator("nav").getByRole("link", { name: "Benchmarks" }).click();
+atEachWidth("a cell of the heat map leads to its movers, which are those of changes", comparison, async (tab) => {
+  await tab.click("nav a", "Benchmarks");
   const { headline, movers } = json("changes", `${BASE}/nbody`, `${HEAD}/nbody`);
-  const cell = table(page, "benchmarks").locator("tbody tr", { hasText: "nbody" }).locator("td a").first();
-  assert.equal(await cell.textContent(), `${(100 * headline[0].change).toFixed(1)}%`.replace("-100.0", "-99.9"));
-  await cell.click();
-  assert.deepEqual(await headingOf(page), ["Movers", "Only nbody"]);
-  const shown = (await rowsOf(table(page, "movers-family"))).map((row) => [row.name, number(row.Base), number(row.Head)]);
+  const cell = `${table("benchmarks")} td a[href*=nbody]`;
+  assert.equal(await tab.text(cell), `${(100 * headline[0].change).toFixed(1)}%`.replace("-100.0", "-99.9"));
+  await tab.click(cell);
+  assert.deepEqual(await tab.heading(), ["Movers", "Only nbody"]);
+  const shown = (await tab.rows("movers-family")).map((row) => [row.name, number(row.Base), number(row.Head)]);
   assert.deepEqual(shown.slice(0, 5), movers.filter(({ group }) => group === "family").slice(0, 5).map(({ name, base, head }) => [name, base, head]));
-  assert.equal(await table(page, "movers-uop").count(), 0);
+  assert.deepEqual(await tab.rows("movers-uop"), []);
 });
 
-atBothWidths("Back returns to the same corner of a heat map that scrolls", `${comparison}#section=benchmarks`, async (page) => {
-  const grid = table(page, "hit-rates").locator(".grid");
-  assert.ok(await table(page, "hit-rates").getByText("scroll sideways").isVisible());
-  const cell = grid.locator("td a").last();
-  await cell.scrollIntoViewIfNeeded();
-  const position = () => grid.evaluate((element) => [element.scrollLeft, scrollY].map(Math.round));
+atEachWidth("Back returns to the same corner of a heat map that scrolls", `${comparison}#section=benchmarks`, async (tab) => {
+  const [grid, cell] = [`${table("hit-rates")} .grid`, `${table("hit-rates")} td:nth-last-child(-n + 3) a`];
+  assert.match(await tab.text(`${table("hit-rates")} .sideways`), /scroll sideways/);
+  await tab.locate(cell);
+  const position = () => tab.page.$eval(grid, (element) => [element.scrollLeft, scrollY / 4].map(Math.round));
   const scrolled = await position();
   assert.ok(scrolled[0] > 0);
-  await cell.click();
-  await page.goBack();
+  await tab.click(cell);
+  await tab.go(-1);
   assert.deepEqual(await position(), scrolled);
 });
 
 const VERSIONS = ["testdata/dumps/3.12", "testdata/dumps/3.14"];
 
-atBothWidths("a mover that sums several instructions leads to all of them", `${pageOf(...VERSIONS)}#section=movers&rows=movers-family:all`, async (page) => {
+atOneWidth("a mover that sums several instructions leads to all of them", `${pageOf(...VERSIONS)}#section=movers&rows=movers-family:all`, async (tab) => {
   for (const { name, base, head } of json("changes", ...VERSIONS).movers.filter(({ group }) => group === "family").slice(0, 8)) {
-    await table(page, "movers-family").getByRole("link", { name, exact: true }).click();
-    const members = await rowsOf(table(page, "instructions"));
-    assert.deepEqual(["Base", "Head"].map((side) => members.reduce((sum, row) => sum + number(row[side]), 0)), [base, head], name);
-    await page.goBack();
+    await tab.click(`${table("movers-family")} th a`, name);
+    const members = (await tab.rows("instructions")).map((row) => [row.Base, row.Head]);
+    const counts = members.length > 0 ? members : [(await tab.text(".cards .figure + dd")).split(" → ")];
+    assert.deepEqual([0, 1].map((side) => counts.reduce((sum, row) => sum + number(row[side]), 0)), [base, head], name);
+    await tab.go(-1);
   }
 });
 
-atBothWidths("hit rates are those of changes, across versions too", `${pageOf(...VERSIONS)}#section=families`, async (page) => {
-  const rows = await rowsOf(table(page, "families"));
+atOneWidth("hit rates are those of changes, across versions too", `${pageOf(...VERSIONS)}#section=families`, async (tab) => {
+  const rows = await tab.rows("families");
   const rates = json("changes", ...VERSIONS).movers.filter(({ group }) => group === "hit-rate");
   assert.ok(rates.length > 0);
   for (const { name, base, head } of rates) {

@@ -12,6 +12,7 @@ import { moverTables } from "./movers.js";
 import { processesColumn } from "./run_views.js";
 import { TOTAL, benchmarkColumn, benchmarkOf, benchmarkScopes, currentScope } from "./scopes.js";
 import { drawTable } from "./table.js";
+import { timesTable } from "./times.js";
 import { verdictBox } from "./verdict.js";
 
 /** @import { Metric } from "./cards.js" */
@@ -82,7 +83,7 @@ export function comparisonBenchmarks() {
   const size = (/** @type {Metric} */ { row }) => Math.max(...sides.map((side) => count(row, 0, side, TOTAL)));
   const families = hitRateMetrics.toSorted((one, other) => size(other) - size(one));
   const hitRates = heatMap("hit-rates", "Change in the hit rates of every benchmark", families, BENCHMARKS_IN_FULL);
-  return [drawTable(headline), drawTable({ ...hitRates, leftOut: countTable("families")?.leftOut, isGrid: true })];
+  return [drawTable(headline), drawTable({ ...hitRates, note: countTable("families")?.leftOut, isGrid: true })];
 }
 
 /**
@@ -95,6 +96,7 @@ export function comparisonOverview(changes) {
     verdictBox(),
     headlineCards(),
     hasMap && drawTable(heatMap("benchmarks", "The benchmarks that changed most", headlineMetrics, BENCHMARKS_IN_OVERVIEW)),
+    changes.times && timesTable(changes.times, MOVERS_IN_OVERVIEW),
     leadingFunctions(MOVERS_IN_OVERVIEW),
     ...moverTables(changes, MOVERS_IN_OVERVIEW),
   ];

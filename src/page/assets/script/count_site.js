@@ -84,13 +84,13 @@ function matchingCounts(matcher) {
     const listing = countListing(table, { limit: MATCHING_ROWS_SHOWN, without: ["Cumulative"] });
     const rows = listing.rows.filter(({ row }) => matching.has(row));
     const exact = rows.filter(({ row }) => matcher.isExact(row.name));
-    const drawn = drawTable({ ...listing, about: undefined, leftOut: undefined, rows: [...new Set([...exact, ...rows])] });
+    const drawn = drawTable({ ...listing, about: undefined, note: undefined, rows: [...new Set([...exact, ...rows])] });
     found.exact.push(...exact.map(({ row }) => ({ name: row.name, kind: findRow(table.id, row.name)?.table.rowsAre ?? table.rowsAre, address: rowAddress(table.id, row.name) })));
     found.tables.splice(exact.length > 0 ? found.exact.length - exact.length : found.tables.length, 0, drawn);
   }
   const isMatch = (/** @type {import("./data.js").FunctionRow} */ { name, file }) => matcher.matches(`${name} ${file}`);
   for (const topic of functionTopics) {
-    found.tables.push(...functionListings(topic, isMatch).map((listing) => drawTable({ ...listing, leftOut: undefined })));
+    found.tables.push(...functionListings(topic, isMatch).map((listing) => drawTable({ ...listing, note: undefined })));
     if (scope !== TOTAL) found.elsewhere += topic.lists[TOTAL].functions.filter((row) => isMatch(row) && row.benchmark !== data.scopes[scope].name).length;
   }
   return found;

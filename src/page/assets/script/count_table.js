@@ -84,5 +84,5 @@ export function countListing(table, { id = table.id, limit, without = [], drawNa
   );
   const namesBenchmarks = scope === TOTAL && benchmarkScopes.length > 1;
   const figures = choice ? comparedColumns(shown, choice.column, namesBenchmarks) : singleColumns(shown, items, namesBenchmarks);
-  return { id, title: table.title, about: table.about, leftOut: table.leftOut, columns: [names, ...figures], rows: items, limit, controls: choice?.controls };
+  return { id, title: table.title, about: table.about, note: table.leftOut, columns: [names, ...figures], rows: items, limit, controls: choice?.controls };
 }

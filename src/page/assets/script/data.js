@@ -37,8 +37,10 @@ import { byId } from "./dom.js";
  * @property {[number, number]} [rateAndMix]
  * @property {[string, number][]} [benchmarks]
  */
+/** @typedef {{summary: string, rows: {benchmark: string, machine: string | null, time: number, instructions: number | null}[]}} Times */
 /**
  * @typedef {object} Changes
+ * @property {Times | null} times
  * @property {MoverGroup[]} groups
  * @property {Record<string, Mover[]>[]} movers
  * @property {Record<string, number | null>} geometricMeans
@@ -62,9 +64,10 @@ import { byId } from "./dom.js";
 
 /** @typedef {{n: number, label: string, commit: string | null, date: string | null, subject: string | null}} Step */
 /** @typedef {{name: string, about: string, isRate: boolean, isTime: boolean, unit: string, worse: Worse}} HistoryMetric */
-/** @typedef {{metric: number, scope: number, name?: string, values: (number | null)[], deviations?: (number | null)[], ranges?: number[]}} Line */
+/** @typedef {{metric: number, scope: number, name?: string, values: (number | null)[], deviations?: (number | null)[], ranges?: number[], breaks?: number[]}} Line */
 /** @typedef {{line: number, step: number, before: number, after: number}} Move */
-/** @typedef {Move & {rank: number, confirmed: boolean, timeChange: number | null, countsFlat: boolean | null, movers: [string, number, number][]}} LastingChange */
+/** @typedef {Move & {size: number, confirmed: boolean, timeChange: number | null, countsFlat: boolean | null, movers: [string, number, number][]}} LastingChange */
+/** @typedef {LastingChange & {end: number, ranges: [string, string]}} Episode */
 /**
  * @typedef {object} History
  * @property {Step[]} steps
@@ -73,6 +76,7 @@ import { byId } from "./dom.js";
  * @property {HistoryMetric[]} metrics
  * @property {Line[]} lines
  * @property {{range: string, changes: LastingChange[]}[]} commits
+ * @property {Episode[]} episodes
  * @property {{line: number, jumps: number, least: number, greatest: number}[]} unstable
  */
 

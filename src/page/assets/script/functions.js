@@ -69,7 +69,7 @@ export function functionListings(topic, isKept = () => true) {
   const kinds = data.changes
     ? [{ id: "grew", title: `Functions whose ${topic.counted} grew most`, sign: 1 }, { id: "shrank", title: `Functions whose ${topic.counted} shrank most`, sign: -1 }]
     : [{ id: "functions", title: `Functions with the most ${topic.counted}`, sign: 0 }];
-  const listings = kinds.map(({ id, title, sign }) => ({ id: `${id}-${topic.row}`, title, leftOut: caveats?.join(" "), columns, rows: rows.filter(({ effect = 0 }) => Math.sign(effect) === sign) }));
+  const listings = kinds.map(({ id, title, sign }) => ({ id: `${id}-${topic.row}`, title, note: caveats?.join(" "), columns, rows: rows.filter(({ effect = 0 }) => Math.sign(effect) === sign) }));
   return listings.filter(({ rows }) => rows.length > 0);
 }
 

@@ -1,23 +1,24 @@
-// What a history opens on: its lasting changes by commit, and the benchmarks that are too unstable to have any.
+// What a history opens on: its lasting changes by commit, its episodes, and the benchmarks that are too unstable to have any.
 
-import { adjust, setting } from "./address.js";
+import { addressOf, adjust, setting } from "./address.js";
 import { changeBetween, changeLabel, judgement } from "./change_label.js";
 import { switcher } from "./controls.js";
-import { breakable, explanation, figureList, html } from "./dom.js";
-import { decimal } from "./format.js";
+import { breakable, explanation, figureList, html, link } from "./dom.js";
+import { counted, decimal } from "./format.js";
 import { chartGroup } from "./history_charts.js";
 import { levelColumn, lineColumns, metricOf, moveColumns } from "./history_columns.js";
-import { pickedLineTest, roundedValue, stepText } from "./history_lines.js";
+import { lineAddress, pickedLineTest, roundedValue, stepText } from "./history_lines.js";
 import { largestSteps } from "./history_values.js";
 import { drawTable, numberColumn, textColumn } from "./table.js";
 import { verdictBox } from "./verdict.js";
 
-/** @import { History, LastingChange, Move } from "./data.js" */
+/** @import { Episode, History, LastingChange, Move } from "./data.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { Column, Listing } from "./table.js" */
 
 const CHANGES_PER_COMMIT = 6;
 const CHARTS_PER_COMMIT = 3;
+const EPISODES_SHOWN = 10;
 const UNSTABLE_SHOWN = 10;
 /** The values of the settings `only` and `order`. The first is the default. */
 const KINDS = ["all", "regressions", "improvements"];
@@ -34,14 +35,15 @@ function moverFigure([name, before, after]) {
 }
 
 /**
+ * @template {LastingChange} Row
  * @param {History} history
  * @param {string} id
  * @param {string} title
- * @param {LastingChange[]} changes
- * @returns {Listing<LastingChange>}
+ * @param {Row[]} changes
+ * @returns {Listing<Row>}
  */
 export function changeListing(history, id, title, changes) {
-  /** @type {Column<LastingChange>[]} */
+  /** @type {Column<Row>[]} */
   const columns = moveColumns(
     history,
     ["Median before", "The median of the steps at the old level, which the chart draws as a bar."],
@@ -60,6 +62,24 @@ export function changeListing(history, id, title, changes) {
     columns.push(textColumn("Moved with it", "What moved most at the same step: instructions, counters, or for a mean time its benchmarks.", (change) => change.movers[0]?.[0] ?? null, draw));
   }
   return { id, title, columns, rows: changes, limit: CHANGES_PER_COMMIT };
+}
+
+/**
+ * @param {History} history
+ * @param {Episode[]} episodes
+ * @returns {Listing<Episode>}
+ */
+export function episodeListing(history, episodes) {
+  /** @type {(title: string, about: string, at: number, step: (episode: Episode) => number) => Column<Episode>} */
+  const range = (title, about, at, step) => {
+    const draw = (/** @type {Episode} */ episode) => html("a", { href: lineAddress(history, history.lines[episode.line], step(episode)) }, episode.ranges[at]);
+    return { title, about: `${about} Its link marks the step in the chart.`, isText: true, value: step, draw };
+  };
+  const listing = changeListing(history, "episodes", "Episodes", episodes);
+  const [benchmark, metric, before, during, ...rest] = listing.columns;
+  const ranges = [range("Began", "The commits among which it began.", 0, ({ step }) => step), range("Ended", "The commits among which it was undone.", 1, ({ end }) => end)];
+  const columns = [benchmark, metric, before, { ...during, title: "Median during" }, ...rest.slice(0, 1), ...ranges, ...rest.slice(1)];
+  return { ...listing, about: "Changes that were undone within a few runs, such as a regression that was fixed.", columns, limit: EPISODES_SHOWN };
 }
 
 /**
@@ -105,21 +125,27 @@ export function lastingChanges(history) {
   /** @type {(move: Move) => boolean} */
   const isShown = (move) =>
     isPicked(history.lines[move.line]) && (kind === "all" || judgement(move.after - move.before, metricOf(history, move).worse) === (kind === "regressions" ? "worse" : "better"));
+  /** @type {(one: LastingChange, other: LastingChange) => number} */
+  const inOrder = (one, other) => {
+    if (order === "largest") return Number(other.confirmed) - Number(one.confirmed) || other.size - one.size;
+    return order === "newest" ? other.step - one.step : one.step - other.step;
+  };
 
-  const all = history.commits.map(({ range, changes }, at) => ({ id: `commit-${at}`, range, changes: changes.filter(isShown), rank: changes.find(isShown)?.rank ?? 0 }));
-  const commits = all.filter(({ changes }) => changes.length > 0);
-  if (order === "largest") commits.sort((one, other) => Number(other.changes[0].confirmed) - Number(one.changes[0].confirmed) || one.rank - other.rank);
-  else commits.sort((one, other) => (one.changes[0].step - other.changes[0].step) * (order === "newest" ? -1 : 1));
-
+  const all = history.commits.map(({ range, changes }, at) => ({ id: `commit-${at}`, range, changes: changes.filter(isShown) }));
+  const commits = all.filter(({ changes }) => changes.length > 0).sort((one, other) => inOrder(one.changes[0], other.changes[0]));
+  const episodes = episodeListing(history, history.episodes.filter(isShown).sort(inOrder));
+  const toEpisodes = link(addressOf({ only: setting("only"), order: setting("order"), scroll: "episodes" }), counted(episodes.rows.length, "episode"));
   const unstable = unstableListing(history, history.unstable.filter(({ line }) => isPicked(history.lines[line])));
   const choices = [switcher("only", "Which changes", KINDS, kind, (only) => adjust({ only })), switcher("order", "Which come first", ORDERS, order, (order) => adjust({ order }))];
   return [
     verdictBox(),
     explanation(`Changes that came with a commit and stayed, ${order} first.${order === "largest" ? " Those that are not yet confirmed come last." : ""}`),
-    history.commits.length > 0 && html("div", { class: "choices" }, ...choices),
+    commits.length > 0 && episodes.rows.length > 0 && html("p", { class: "about" }, "Below them: ", toEpisodes, " that did not last."),
+    history.commits.length + history.episodes.length > 0 && html("div", { class: "choices" }, ...choices),
     kind !== "all" && explanation("A metric of which neither more nor less is worse shows only under all."),
     ...commits.map((commit) => commitArticle(history, commit)),
     commits.length === 0 && html("p", { class: "empty" }, kind === "all" ? "No lasting change was found." : `No lasting ${kind} were found.`),
+    episodes.rows.length > 0 && drawTable(episodes),
     commits.length === 0 && kind === "all" && largestSteps(history, isPicked),
     unstable.rows.length > 0 && drawTable(unstable),
   ];

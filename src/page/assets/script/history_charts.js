@@ -27,13 +27,13 @@ function tickText(value, spacing) {
 }
 
 /**
- * A line's lasting changes and episodes, the largest first.
+ * A line's lasting changes, and then the starts of its episodes.
  * @param {History} history
  * @param {Line} line
  * @returns {Move[]}
  */
-export function shiftsOf(history, line) {
-  return history.commits.flatMap(({ changes }) => changes).filter((move) => history.lines[move.line] === line);
+function shiftsOf(history, line) {
+  return [...history.commits.flatMap(({ changes }) => changes), ...history.episodes].filter((move) => history.lines[move.line] === line);
 }
 
 /**
@@ -72,6 +72,7 @@ function lineChart(history, line, opening, onMark) {
     caption: (step) => html("span", {}, link(lineAddress(history, line, step), name), html("span", { class: "kind" }, note)),
     name: `${metric} of ${name}`,
     values: line.values.map((value) => (value === null ? null : value / unit)),
+    breaks: line.breaks ?? [],
     stepLabels: history.steps.map((step) => step.date ?? step.label),
     shifts: shifts.map(({ step, before, after }) => ({ step, before: before / unit, after: after / unit })),
     opening,
@@ -110,7 +111,8 @@ export function chartGroup(history, id, lines, step) {
     for (const mark of markers) mark(at);
   };
   const isRoomy = step === undefined && lines.length <= 2;
-  const stacks = lines.map((line) => {
+  const isUnderAnother = (/** @type {Line} */ line) => lines.some((other) => other !== line && withTimes(history, other).slice(1, 1 + TIMES_UNDER_A_COUNT).includes(line));
+  const stacks = lines.filter((line) => step === undefined || !isUnderAnother(line)).map((line) => {
     const opening = named >= 0 ? named : (step ?? shiftsOf(history, line)[0]?.step ?? Math.max(0, line.values.findLastIndex((value) => value !== null)));
     const stacked = withTimes(history, line);
     const shown = isRoomy ? stacked : stacked.slice(0, 1 + TIMES_UNDER_A_COUNT);

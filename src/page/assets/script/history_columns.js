@@ -27,7 +27,7 @@ export function lineColumns(history) {
   const metric = (/** @type {Row} */ row) => metricOf(history, row);
   return [
     textColumn("Benchmark", "Where it was measured. Its link leads to the chart.", name, (row) => link(lineAddress(history, history.lines[row.line], row.step), name(row))),
-    textColumn("Metric", "What was measured. Its chart says what it means.", (row) => metric(row).name, (row) => html("span", { title: metric(row).about }, metric(row).name)),
+    textColumn("Metric", "What was measured. Its chart says what it means.", (row) => metric(row).name, (row) => html("span", { class: "name", title: metric(row).about }, metric(row).name)),
   ];
 }
 

@@ -1,7 +1,7 @@
 // Finds a history's changes and steps: by their words, or by a range of commits.
 
 import { addressOf } from "./address.js";
-import { changeListing, unstableListing } from "./history_changes.js";
+import { changeListing, episodeListing, unstableListing } from "./history_changes.js";
 import { metricOf } from "./history_columns.js";
 import { lineName, pickedLineTest, stepText } from "./history_lines.js";
 import { commitListing } from "./history_values.js";
@@ -42,6 +42,11 @@ export function matchingHistory(history, matcher) {
       return isInRange?.(change.step) ?? matcher.matches(words.join(" "));
     }),
   );
+  const episodes = history.episodes.filter((episode) => {
+    const steps = [episode.step, episode.end];
+    const words = [lineWords(episode), ...steps.map((at) => stepWords(history.steps[at])), ...episode.ranges];
+    return isInRange ? steps.some(isInRange) : matcher.matches(words.join(" "));
+  });
   const unstable = history.unstable.filter((row) => matcher.matches(lineWords(row)));
   const steps = history.steps.filter((step, at) => isInRange?.(at) ?? matcher.matches(stepWords(step)));
 
@@ -55,7 +60,7 @@ export function matchingHistory(history, matcher) {
   const drawn = (listing) => (listing.rows.length > 0 ? [drawTable(listing)] : []);
   return {
     exact,
-    tables: [...drawn(found), ...drawn(unstableListing(history, unstable.filter(isPicked))), ...drawn(commitListing(steps))],
-    elsewhere: [...changes, ...unstable].filter((row) => !isPicked(row)).length,
+    tables: [...drawn(found), ...drawn(episodeListing(history, episodes.filter(isPicked))), ...drawn(unstableListing(history, unstable.filter(isPicked))), ...drawn(commitListing(steps))],
+    elsewhere: [...changes, ...episodes, ...unstable].filter((row) => !isPicked(row)).length,
   };
 }

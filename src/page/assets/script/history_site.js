@@ -43,8 +43,10 @@ function benchmarkPicker() {
  */
 function chosenLines(history) {
   const names = history.metrics.map(({ name }) => name);
-  const metric = Math.max(0, names.indexOf(setting("metric") ?? ""));
   const isPicked = pickedLineTest();
+  const named = names.indexOf(setting("metric") ?? "");
+  // A benchmark may have only been timed.
+  const metric = named >= 0 ? named : Math.max(0, names.findIndex((_, at) => history.lines.some((line) => line.metric === at && isPicked(line))));
   const choices = html(
     "div",
     { class: "choices" },
@@ -65,12 +67,12 @@ function chosenLines(history) {
  */
 function chartsView(history) {
   const { lines, controls } = chosenLines(history);
-  const changed = history.commits.flatMap(({ changes }) => changes).map(({ line }) => history.lines[line]);
+  const changed = [...history.commits.flatMap(({ changes }) => changes), ...history.episodes].map(({ line }) => history.lines[line]);
   const isChosen = new Set(lines);
   const ordered = [...new Set([...lines.filter(({ scope }) => benchmarkOf(scope) === null), ...changed, ...lines])].filter((line) => isChosen.has(line));
   return [
     ...controls,
-    explanation("Point at a chart to read it. A click, a touch or the arrow keys mark a step. A dashed line is a lasting change, between bars at its two medians."),
+    explanation("Point at a chart to read it. A click, a touch or the arrow keys mark a step. A dashed line is a change, between bars at its two medians."),
     lines.length === 0 && html("p", { class: "empty" }, "This metric was not measured here."),
     chartGroup(history, "charts", ordered.slice(0, tableSetting("rows", "charts") === "all" ? Infinity : CHARTS_SHOWN)),
     extent("charts", CHARTS_SHOWN, lines.length, "chart"),

@@ -51,7 +51,8 @@ function largestMoves(history, isKept) {
     return measured.slice(1).flatMap(({ value: after, step, range }, earlier) => {
       const before = measured[earlier].value;
       const isVisible = Math.abs(changeBetween(before, after, history.metrics[line.metric].isRate) ?? 0) >= LEAST_VISIBLE;
-      if (!isVisible || Math.abs(after - before) <= range + measured[earlier].range) return [];
+      const isAcrossBreak = line.breaks?.some((at) => measured[earlier].step < at && at <= step);
+      if (!isVisible || isAcrossBreak || Math.abs(after - before) <= range + measured[earlier].range) return [];
       const size = Math.abs(Math.log(after / before));
       return { line: at, step, before, after, size: Number.isFinite(size) ? size : 0 };
     });

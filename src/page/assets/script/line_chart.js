@@ -8,6 +8,7 @@ import { html, svg } from "./dom.js";
  * @property {(step: number) => Node} caption For the marked step.
  * @property {string} name
  * @property {(number | null)[]} values
+ * @property {number[]} breaks The steps that are not joined to the one before, as their values do not compare.
  * @property {string[]} stepLabels
  * @property {{step: number, before: number, after: number}[]} shifts Where it changed level, and the two levels.
  * @property {number} opening The step that is marked at first.
@@ -19,7 +20,7 @@ import { html, svg } from "./dom.js";
 /** A line that varies by less than this fraction of its level is drawn nearly flat, as it is. */
 const LEAST_SPAN = 0.02;
 const MOST_DOTS = 80;
-/** The length of the bar that shows a level, in percent of the width. */
+/** The length of the bar that shows a level, in percent of the width, unless the next change is nearer. */
 const LEVEL_LENGTH = 9;
 /** The part of the width that is left free at each end, in percent. */
 const MARGIN = 2;
@@ -42,17 +43,17 @@ function ticksFor(values) {
 
 /**
  * The line, broken where a step has no value, in units of a hundredth of the plot.
- * @param {(number | null)[]} values
+ * @param {Chart} chart
  * @param {(step: number) => number} x
  * @param {(value: number) => number} y
  * @returns {SVGElement[]}
  */
-function linePaths(values, x, y) {
+function linePaths({ values, breaks }, x, y) {
   let [line, dots] = ["", ""];
   for (const [step, value] of values.entries()) {
     if (value === null) continue;
     const point = `${x(step).toFixed(2)} ${y(value).toFixed(2)}`;
-    const continues = typeof values[step - 1] === "number";
+    const continues = typeof values[step - 1] === "number" && !breaks.includes(step);
     line += `${continues ? "L" : "M"}${point}`;
     if (values.length <= MOST_DOTS || !continues) dots += `M${point}h0`;
   }
@@ -106,14 +107,17 @@ export function drawLineChart(chart) {
   const x = (/** @type {number} */ step) => (values.length > 1 ? MARGIN + (step / (values.length - 1)) * (100 - 2 * MARGIN) : 50);
   const y = (/** @type {number} */ value) => 100 - ((value - ticks[0]) / (spacing * (ticks.length - 1))) * 100;
   /** @type {(step: number, value: number, direction: number) => string} */
-  const level = (step, value, direction) => `M${x(step)} ${y(value)}H${Math.max(0, Math.min(100, x(step) + direction * LEVEL_LENGTH))}`;
+  const level = (step, value, direction) => {
+    const room = [0, 100, ...shifts.map((other) => x(other.step))].map((end) => (end - x(step)) * direction).filter((length) => length > 0);
+    return `M${x(step)} ${y(value)}h${direction * Math.min(LEVEL_LENGTH, ...room)}`;
+  };
   const drawing = svg(
     "svg",
     { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true },
     svg("path", { class: "rules", d: ticks.map((tick) => `M0 ${y(tick)}H100`).join("") }),
     svg("path", { class: "marks", d: shifts.map(({ step }) => `M${x(step)} 0V100`).join("") }),
     svg("path", { class: "levels", d: shifts.map(({ step, before, after }) => level(step, before, -1) + level(step, after, 1)).join("") }),
-    ...linePaths(values, x, y),
+    ...linePaths(chart, x, y),
   );
   const [cursor, point, readOut] = [html("i", { class: "cursor" }), html("i", { class: "point" }), html("p", { class: "read-out" })];
   const slider = { role: "slider", tabindex: 0, "aria-label": chart.name, "aria-valuemin": 0, "aria-valuemax": values.length - 1 };

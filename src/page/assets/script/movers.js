@@ -110,8 +110,8 @@ export function moverTables(changes, limit, isKept = () => true) {
   const tables = changes.groups.flatMap((group) => {
     const rows = (changes.movers[currentScope()][group.id] ?? []).filter((mover) => isKept(group, mover));
     if (rows.length === 0) return [];
-    const leftOut = group.id === "hit-rate" ? countTable("families")?.leftOut : undefined;
-    return drawTable({ id: `movers-${group.id}`, title: group.title, about: group.about, leftOut, columns: moverColumns(group, rows), rows, limit });
+    const note = group.id === "hit-rate" ? countTable("families")?.leftOut : undefined;
+    return drawTable({ id: `movers-${group.id}`, title: group.title, about: group.about, note, columns: moverColumns(group, rows), rows, limit });
   });
   return tables.length > 0 ? tables : [html("p", { class: "empty" }, "Nothing moved noticeably beyond the spread between processes.")];
 }

@@ -29,7 +29,7 @@ const USUAL_ROWS = 50;
  * @property {string} id Names the table in the address.
  * @property {string} title
  * @property {string} [about]
- * @property {string} [leftOut] Names the rows that it does not have.
+ * @property {string} [note] About these rows, such as which are left out. It may hold the input's words.
  * @property {Column<Row>[]} columns The first holds the rows' names.
  * @property {Row[]} rows
  * @property {number} [limit] How many rows show until the reader asks for all.
@@ -151,7 +151,7 @@ export function extent(id, limit, length, noun) {
  */
 export function drawTable(listing) {
   const { id, columns, rows, limit = USUAL_ROWS } = listing;
-  const notes = [listing.about && explanation(listing.about), listing.leftOut && html("p", { class: "about left-out" }, listing.leftOut)];
+  const notes = [listing.about && explanation(listing.about), listing.note && html("p", { class: "about note" }, listing.note)];
   const section = html("section", { "data-table": id, "data-place": id }, html("h3", {}, listing.title), ...notes);
   if (rows.length === 0) {
     section.append(html("p", { class: "empty" }, "Nothing was counted."));
