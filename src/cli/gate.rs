@@ -11,7 +11,7 @@ const FAILURES_IN_LOG: usize = 10;
 #[command(next_help_heading = "Options of the gate")]
 pub struct GateArgs {
     /// Switch off a rule (instructions, allocations, gc, hit-rate, general), or accept 'missing' benchmarks or unlike
-    /// 'counting'; * matches any text
+    /// 'counting'; * matches any text; implies --check
     #[arg(long, value_name = "[BENCHMARK:]RULE")]
     pub allow: Vec<Allowance>,
     /// Also check this on the total, such as 'calls > +2%'; implies --check

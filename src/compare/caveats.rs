@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::difference::Difference;
 use super::lineup::Lineup;
-use super::neighbours::{Difference, Neighbours};
+use super::neighbours::Neighbours;
 use super::processes::Uniformity;
 use super::summary::RunSummary;
 use crate::diagnostics::counted;

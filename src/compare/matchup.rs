@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::difference::Difference;
 use super::lineup::Lineup;
-use super::neighbours::Difference;
 use super::readings::{Counts, Readings};
 use super::summary::RunSummary;
 use crate::metrics::Metric;

@@ -1,9 +1,10 @@
-//! The ways in which two runs were not made alike, and what each makes incomparable.
+//! Finds the ways in which two runs were not made alike.
 
 use indexmap::IndexMap;
 
 use super::caveats::{CaveatKind, listing, with_detail};
 use super::counting::{CLASSES_AT_START_UP, START_UP, VALUES};
+use super::difference::{Difference, Spoils};
 use super::lineup::Lineup;
 use super::summary::{BenchmarkSummary, RunSummary};
 use crate::document::Cell;
@@ -11,43 +12,6 @@ use crate::run::TOTAL;
 
 /// Totals whose process counts differ by no more than this percentage still compare: a suite varies by a few dumps.
 const PROCESS_TOLERANCE: u128 = 1;
-
-/// What would differ between two runs even if they were of one build.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Spoils {
-    Nothing,
-    Counts,
-    CountsAndRates,
-}
-
-#[derive(Debug, Clone)]
-pub struct Difference {
-    pub kind: CaveatKind,
-    pub spoils: Spoils,
-    /// Whether the runs say so themselves. Otherwise it is read from their counts.
-    pub is_recorded: bool,
-    /// The benchmarks that it is about. Empty if it is about all of them.
-    pub benchmarks: Vec<String>,
-    pub message: Cell,
-}
-
-impl Difference {
-    fn new(kind: CaveatKind, spoils: Spoils, message: String) -> Self {
-        Self { kind, spoils, is_recorded: false, benchmarks: Vec::new(), message: Cell::text(message) }
-    }
-
-    fn recorded(self) -> Self {
-        Self { is_recorded: true, ..self }
-    }
-
-    /// Whether it keeps a count, or else a rate, of this benchmark from being compared.
-    pub fn affects(&self, benchmark: &str, is_count: bool) -> bool {
-        // Tier 2 changes how tier 1 runs even where it finds nothing to take over.
-        let is_everywhere = self.benchmarks.is_empty() || self.kind == CaveatKind::Tier2;
-        let is_spoilt = self.spoils == Spoils::CountsAndRates || self.spoils == Spoils::Counts && is_count;
-        is_spoilt && (is_everywhere || self.benchmarks.iter().any(|name| name == benchmark))
-    }
-}
 
 /// An earlier and a later run of a line-up.
 pub(super) struct Neighbours<'a> {

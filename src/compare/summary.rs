@@ -22,6 +22,7 @@ pub struct RunSummary {
     pub(super) missing_shards: Option<String>,
     /// Of each benchmark, also in a run that kept only its total.
     pub(super) loops: BTreeMap<Box<str>, u64>,
+    pub has_functions: bool,
     pub(super) fits_tables: bool,
     pub(super) failed_benchmarks: Vec<String>,
     /// The instructions that have specialized forms, each with whether one of those is a `*_GENERAL` form.
@@ -73,6 +74,7 @@ impl RunSummary {
             skipped_dumps: run.facts.skipped_dumps,
             missing_shards: run.facts.missing_shards(),
             loops: run.benchmark_loops().into_iter().map(|(name, loops)| (name.into(), loops)).collect(),
+            has_functions: run.parts().iter().any(|part| part.facts.functions.is_some()),
             fits_tables: run.misfits().is_empty(),
             failed_benchmarks: run.facts.failures.iter().map(|failure| failure.benchmark.clone()).collect(),
             families: run.family_names().map(family).collect(),

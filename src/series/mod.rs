@@ -141,7 +141,8 @@ impl Series {
             tracks,
             diagnostics,
         };
-        let verdict = selection.gate.as_ref().map(|gate| check::verdict(&series, request, gate, &variants, &measured));
+        let verdict =
+            selection.gate.as_ref().map(|gate| check::verdict(&series, request, gate, &variants, &measured, options));
         series.check = verdict.transpose()?;
         Ok(series)
     }

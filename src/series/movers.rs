@@ -111,7 +111,7 @@ fn concerns(metric: &Metric, movers_family: Option<&str>) -> bool {
 }
 
 /// `None` for what can be read only once, such as a pipe.
-fn read_again(
+pub(super) fn read_again(
     lined_up: &LinedUp,
     step: usize,
     benchmarks: &IndexSet<Option<&str>>,

@@ -4,9 +4,10 @@ use indexmap::IndexSet;
 
 use super::allowance::{Allowance, COUNTING, MISSING};
 use super::checks::{Check, DefaultRule, Rule, Thresholds};
+use super::findings::Findings;
 use super::judge::Scope;
 use super::limit::Limit;
-use super::outcome::{Failure, Findings, Verdict};
+use super::outcome::{Failure, Verdict};
 use crate::compare::{Comparison, Matchup, Readings};
 use crate::diagnostics::{Error, Result, suggestion};
 use crate::document::Cell;

@@ -5,14 +5,17 @@
 
 mod allowance;
 mod checks;
+mod findings;
 mod gate;
 mod judge;
 mod limit;
+mod obstacles;
 mod outcome;
 
 pub use allowance::{Allowance, MISSING};
 pub use checks::Thresholds;
+pub use findings::{Findings, Remark};
 pub use gate::{Gate, Wanted};
 pub use judge::Scope;
 pub use limit::Limit;
-pub use outcome::{Failure, Findings, Outcome, Remark, Verdict};
+pub use outcome::{Failure, Outcome, Verdict};

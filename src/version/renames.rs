@@ -6,8 +6,8 @@ use indexmap::IndexSet;
 
 use super::Version;
 
-/// Instructions that do one job without forming a family: each `(variant, name to report)`.
-const VARIANTS: &[(&str, &str)] = &[
+/// Instructions that do one job without forming a family: each `(instruction, name to report)`.
+const SAME_JOB: &[(&str, &str)] = &[
     ("LOAD_FAST_BORROW", "LOAD_FAST"),
     ("LOAD_FAST_CHECK", "LOAD_FAST"),
     ("LOAD_FAST_LOAD_FAST", "LOAD_FAST"),
@@ -102,11 +102,11 @@ impl Renames {
 
     /// The name under which all versions' counts for a family or a plain key are reported.
     pub fn common_name(self, name: &str) -> &str {
-        let mut renames = VARIANTS.iter().copied().chain(self.crossed(CHANGES));
+        let mut renames = SAME_JOB.iter().copied().chain(self.crossed(CHANGES));
         renames.find(|(from, _)| *from == name).map_or(name, |(_, to)| to)
     }
 
-    /// The same for one instruction or uop. Variants stay apart here, so that a shift between them shows.
+    /// The same for one instruction or uop. Those that do the same job stay apart here, so that a shift between them shows.
     pub fn instruction(self, name: &str) -> Cow<'_, str> {
         let mut name = Cow::Borrowed(name);
         for (from, to) in self.crossed(RESPELLINGS) {

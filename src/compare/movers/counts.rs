@@ -17,7 +17,7 @@ const LEAST_SHIFT: f64 = 0.25;
 
 /// One subject, over all benchmarks.
 #[derive(Default)]
-struct Track<'a> {
+struct Totals<'a> {
     base: f64,
     head: f64,
     /// Each benchmark's change, where it has one.
@@ -26,53 +26,53 @@ struct Track<'a> {
     clear: f64,
 }
 
-type Tracks<'a> = ahash::HashMap<Subject<'a>, Track<'a>>;
+type AllTotals<'a> = ahash::HashMap<Subject<'a>, Totals<'a>>;
 
 pub fn movers(comparison: &Comparison) -> Vec<Mover> {
     let subjects = Subjects::new(comparison);
-    let mut tracks = Tracks::default();
+    let mut all_totals = AllTotals::default();
     for batch in comparison.pairs().chunks(BATCH) {
         let amounts: Vec<_> = batch.par_iter().map(|pair| subjects.amounts(pair)).collect();
         // In order, so that rounding does not depend on the number of workers.
         for (pair, amounts) in batch.iter().zip(amounts) {
             let clear = clear_changes(&amounts);
             for ((subject, [base, head]), clear) in amounts.into_iter().zip(clear) {
-                let track = tracks.entry(subject).or_default();
-                track.base += base.total;
-                track.head += head.total;
-                track.clear += clear;
+                let totals = all_totals.entry(subject).or_default();
+                totals.base += base.total;
+                totals.head += head.total;
+                totals.clear += clear;
                 if comparison.has_benchmarks() && base.total != head.total {
-                    track.changes.push((pair.name, head.total - base.total));
+                    totals.changes.push((pair.name, head.total - base.total));
                 }
             }
         }
     }
 
     let mut opcodes = opcodes_by_subject(comparison, &subjects);
-    let shifts = shifts_by_family(&tracks);
+    let shifts = shifts_by_family(&all_totals);
     let mut movers = Vec::new();
-    for (subject, track) in tracks.iter().filter(|(subject, track)| is_news(subject.group, track)) {
-        let effect = track.head - track.base;
+    for (subject, totals) in all_totals.iter().filter(|(subject, totals)| is_news(subject.group, totals)) {
+        let effect = totals.head - totals.base;
         let family = subject.family.as_deref();
         let shifts = family.and_then(|family| shifts.get(family)).filter(|_| subject.group == Group::Instruction);
         movers.push(Mover {
             group: subject.group,
             name: subject.name.to_string(),
-            base: track.base,
-            head: track.head,
+            base: totals.base,
+            head: totals.head,
             effect,
-            change: fraction(effect, track.base),
-            benchmarks: contributions(track.changes.iter().copied()),
+            change: fraction(effect, totals.base),
+            benchmarks: contributions(totals.changes.iter().copied()),
             family: family.map(str::to_owned),
             instructions: opcodes.remove(subject).into_iter().flatten().map(str::to_owned).collect(),
-            counterpart: shifts.and_then(|shifts| counterpart(track.clear, shifts)),
+            counterpart: shifts.and_then(|shifts| counterpart(totals.clear, shifts)),
             split: None,
         });
     }
     movers
 }
 
-/// For each amount, what goes into [`Track::clear`]. A family's shift is the lesser of what its instructions gained
+/// For each amount, what goes into [`Totals::clear`]. A family's shift is the lesser of what its instructions gained
 /// and what they lost, and each has a part in it by the size of its change.
 fn clear_changes(amounts: &[(Subject, [Amount; 2])]) -> Vec<f64> {
     let mut all = Vec::with_capacity(amounts.len());
@@ -92,23 +92,23 @@ fn clear_changes(amounts: &[(Subject, [Amount; 2])]) -> Vec<f64> {
     all
 }
 
-fn is_news(group: Group, track: &Track) -> bool {
-    let effect = track.head - track.base;
-    if is_slight(effect, track.base) || group == Group::Counter && effect.abs() < TINY_EFFECT {
+fn is_news(group: Group, totals: &Totals) -> bool {
+    let effect = totals.head - totals.base;
+    if is_slight(effect, totals.base) || group == Group::Counter && effect.abs() < TINY_EFFECT {
         return false;
     }
     if group == Group::Instruction {
-        return track.clear / effect >= LEAST_SHIFT && !is_slight(track.clear, track.base);
+        return totals.clear / effect >= LEAST_SHIFT && !is_slight(totals.clear, totals.base);
     }
-    is_mostly(track.clear, effect)
+    is_mostly(totals.clear, effect)
 }
 
 /// Each family's shifts, with their instructions' names.
-fn shifts_by_family<'a>(tracks: &'a Tracks) -> ahash::HashMap<&'a str, Vec<(f64, &'a str)>> {
+fn shifts_by_family<'a>(all_totals: &'a AllTotals) -> ahash::HashMap<&'a str, Vec<(f64, &'a str)>> {
     let mut shifts = ahash::HashMap::<_, Vec<_>>::default();
-    for (subject, track) in tracks {
+    for (subject, totals) in all_totals {
         if let (Group::Instruction, Some(family)) = (subject.group, &subject.family) {
-            shifts.entry(&**family).or_default().push((track.clear, &*subject.name));
+            shifts.entry(&**family).or_default().push((totals.clear, &*subject.name));
         }
     }
     shifts

@@ -49,7 +49,9 @@ impl Group {
     /// One plain sentence.
     pub fn meaning(self) -> &'static str {
         match self {
-            Group::Family => "How often an instruction ran, together with its specialized forms and variants.",
+            Group::Family => {
+                "How often an instruction ran, together with its specialized forms and others that do its job."
+            }
             Group::Instruction => "Instructions that lost work to others of their family, or took work from them.",
             Group::HitRate => "The share of a family's executions that ran in a specialized form and did not miss.",
             Group::FailureKind => "Failed attempts to specialize, each of which may stand for thousands of executions.",

@@ -12,12 +12,15 @@ use crate::verdict::{Failure, MISSING, Remark};
 
 pub const NO_HISTORY: &str = "Nothing could be checked: a measurement needs three earlier runs.";
 
+/// pyperf need not run on the nights on which anything else does, nor the other way round.
+pub fn is_of_pyperf(track: &Track) -> bool {
+    track.quantity.is_some_and(|quantity| quantity.tool == pyperf::TOOL)
+}
+
 impl Check<'_> {
     pub(super) fn measurements(&mut self, at: usize) {
         let Self { series, gate, request, .. } = *self;
         let tracks = || series.tracks.iter().filter(|track| track.origin.is_none());
-        // pyperf need not run on the nights on which anything else does, nor the other way round.
-        let is_of_pyperf = |track: &Track| track.quantity.is_some_and(|quantity| quantity.tool == pyperf::TOOL);
         let has_values = |step: usize, of_pyperf| {
             tracks().any(|track| is_of_pyperf(track) == of_pyperf && track.values[step].is_some())
         };

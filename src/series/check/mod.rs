@@ -12,6 +12,7 @@ use super::measure::Measured;
 use super::{Request, Series, steps};
 use crate::diagnostics::Result;
 use crate::document::Cell;
+use crate::ingest::ReadOptions;
 use crate::metrics::Metric;
 use crate::verdict::{Allowance, Failure, Findings, Gate, Remark, Verdict};
 
@@ -19,6 +20,7 @@ struct Check<'a> {
     series: &'a Series,
     request: &'a Request<'a>,
     gate: &'a Gate,
+    options: &'a ReadOptions,
     findings: Findings,
 }
 
@@ -28,13 +30,19 @@ pub fn verdict(
     gate: &Gate,
     variants: &IndexMap<&str, LinedUp>,
     measured: &[Measured],
+    options: &ReadOptions,
 ) -> Result<Verdict> {
-    let mut check = Check { series, request, gate, findings: Findings::default() };
+    let mut check = Check { series, request, gate, options, findings: Findings::default() };
     check.refuse_unknown_allowances(variants)?;
     let checked = check.steps()?;
+    let wants_counts = variants.values().flat_map(|lined_up| &lined_up.runs).any(|run| !run.wanted.is_empty());
     for at in checked.clone() {
         let step = &series.steps[at];
-        if measured[at].is_gap() && !step.has_only_timings {
+        // Timings beside a run do not make up for its counts.
+        let has_run = variants.values().any(|lined_up| lined_up.runs.iter().any(|run| run.step == at));
+        let has_samples =
+            series.tracks.iter().any(|track| !measurements::is_of_pyperf(track) && track.values[at].is_some());
+        if !step.has_only_timings && !has_run && !has_samples && (wants_counts || measured[at].is_gap()) {
             let what = if measured[at].is_damaged { "is damaged" } else { "recorded nothing" };
             let cause = format!("The run {} {what}. Collect it again, or remove it from the series.", step.label());
             check.findings.cannot_judge(Remark::plain(cause), None);

@@ -1,14 +1,15 @@
 //! Puts a pystats run through the gate against the run before it, and excuses what the history explains.
 
 use super::Check;
-use crate::compare::{Matchup, Presence};
+use crate::analysis::functions::name_functions;
+use crate::compare::{Comparison, Matchup, Presence};
 use crate::diagnostics::Result;
 use crate::document::Cell;
 use crate::run::TOTAL;
-use crate::series::DEFAULT_MIN_CHANGE;
 use crate::series::columns::LinedUp;
 use crate::series::detect::{Detector, Noise};
 use crate::series::measure::below;
+use crate::series::{DEFAULT_MIN_CHANGE, movers};
 use crate::verdict::{Failure, Findings, Gate, MISSING, Remark, Scope};
 
 impl Check<'_> {
@@ -70,11 +71,16 @@ impl Check<'_> {
         let earlier_failures = self.findings.failures.len();
         let (matchup, wanted) = (self.matchup(lined_up, runs), runs.map(|run| &lined_up.runs[run].wanted));
         self.gate.judge(&matchup, wanted, scope, &mut self.findings)?;
-        for mut failure in self.findings.failures.split_off(earlier_failures) {
+        let mut failures = Vec::new();
+        for failure in self.findings.failures.split_off(earlier_failures) {
             if let Some(excuse) = self.excuse(&failure, lined_up, runs)? {
                 self.findings.remark(Remark::listing(excuse, "."), failure.benchmark.as_deref().unwrap_or(TOTAL));
-                continue;
+            } else {
+                failures.push(failure);
             }
+        }
+        self.add_functions(&mut failures, lined_up, runs);
+        for mut failure in failures {
             if !variant.is_empty() {
                 failure.benchmark = failure.benchmark.map(|name| below(variant, &name));
                 failure.message = Cell::phrase([Cell::name(variant), Cell::text(": "), failure.message]);
@@ -82,6 +88,19 @@ impl Check<'_> {
             self.fail(failure, runs.map(|run| lined_up.runs[run].step));
         }
         Ok(())
+    }
+
+    /// The verdict stands on the first reading. The second only adds names.
+    fn add_functions(&self, failures: &mut [Failure], lined_up: &LinedUp, runs: [usize; 2]) {
+        if failures.is_empty() || !lined_up.lineup.summary(runs[1]).has_functions {
+            return;
+        }
+        let read =
+            |run: usize| movers::read_again(lined_up, lined_up.runs[run].step, &Default::default(), self.options);
+        if let [Some(base), Some(head)] = runs.map(read) {
+            let comparison = Comparison::new(&base, &head);
+            failures.iter_mut().for_each(|failure| name_functions(failure, &comparison));
+        }
     }
 
     fn matchup<'a>(&self, lined_up: &'a LinedUp, runs: [usize; 2]) -> Matchup<'a> {

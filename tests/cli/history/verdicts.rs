@@ -201,6 +201,22 @@ fn both_verdicts(base: &str, head: &str, options: &[&str]) -> [Value; 2] {
 }
 
 #[test]
+fn a_failure_in_a_series_names_the_functions_that_changes_does() {
+    let [base, head] = ["base", "head"].map(|side| data(&format!("functions/{side}.json")));
+    let functions = |args: &[&str]| each(&json(&[args, &["--check"]].concat())["check"]["failures"], "functions");
+    let of_two = functions(&["changes", &base, &head]);
+    assert_has(&of_two.concat(), &["\"function\":"]);
+    assert_eq!(functions(&["series", &base, &base, &head]), of_two);
+}
+
+#[test]
+fn a_picked_metric_that_has_lost_its_value_is_not_passed() {
+    let tree = work(&[100; 5], |night, run| run["Frames pushed"] = json!(u64::from(night < 4)));
+    let ratio = "allocations / Frames pushed";
+    unjudged(&["series", &tree.root(), "--check", "--metric", ratio, "--higher-is-worse", "*"], &["no value", ratio]);
+}
+
+#[test]
 fn real_regressions_get_one_verdict() {
     let scratch = Scratch::new();
     let path = regressions(&scratch);
