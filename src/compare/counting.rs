@@ -12,6 +12,11 @@ pub const CLASSES_AT_START_UP: f32 = 20.0;
 /// Fewer misses do not show how they are counted, and hardly matter.
 const TELLING_MISSES: u128 = 1000;
 
+/// From 3.15, only a free-threaded build writes this key.
+pub fn is_free_threaded(run: &Run) -> Option<bool> {
+    (run.version().minor() >= 15).then(|| run.counters().get("QSBR polls (qsbr_polls)").is_some())
+}
+
 pub fn classes_per_process(run: &Run) -> f32 {
     run.opcodes().count("LOAD_BUILD_CLASS", Kind::Executions) as f32 / run.repeats().unwrap_or(1).max(1) as f32
 }

@@ -45,7 +45,7 @@ impl Neighbours<'_> {
         let (start_up, processes) = (self.start_up(), self.unscaled_processes());
         // Either of those changes the work of an average process, with the same loops.
         let inferred_loops = if start_up.is_none() && processes.is_none() { self.inferred_loops() } else { None };
-        let builds = [self.tier2(), start_up, self.tail_calls(), self.suite()];
+        let builds = [self.tier2(), start_up, self.tail_calls(), self.free_threading(), self.suite()];
         let work = [processes, self.recorded_loops(), inferred_loops, self.odd_process(), self.lost_work()];
         builds.into_iter().flatten().chain(self.settings()).chain(work.into_iter().flatten()).collect()
     }
@@ -93,6 +93,13 @@ impl Neighbours<'_> {
              That adds to the instructions, and lowers the hit rates."
         );
         Some(Difference::new(CaveatKind::Counting, Spoils::CountsAndRates, message))
+    }
+
+    fn free_threading(&self) -> Option<Difference> {
+        let [before, after] = self.runs.map(|run| run.is_free_threaded);
+        let side = self.only([before?, after?])?;
+        let message = format!("The builds were configured in unlike ways: only {side} is free-threaded.");
+        Some(Difference::new(CaveatKind::Counting, Spoils::Nothing, message))
     }
 
     fn settings(&self) -> Vec<Difference> {

@@ -14,6 +14,7 @@ use crate::version::Version;
 #[derive(Debug, Clone)]
 pub struct RunSummary {
     pub(super) version: Version,
+    pub(super) is_free_threaded: Option<bool>,
     pub(super) counts_misses_twice: Option<bool>,
     /// bench_runner's `benchmark_hash`, which changes with the suite.
     pub(super) suite: Option<String>,
@@ -68,6 +69,7 @@ impl RunSummary {
         let benchmark = |one: &Run| (one.name.as_str().into(), BenchmarkSummary::of(one, true));
         Self {
             version: run.version(),
+            is_free_threaded: counting::is_free_threaded(run),
             counts_misses_twice: counting::counts_misses_twice(run),
             suite: run.facts.metadata.text("benchmark_hash").map(str::to_owned),
             damaged_files: run.facts.damaged_files,

@@ -55,6 +55,7 @@ pub const HEADLINE: [Metric; 8] = [
 ];
 
 const GC_VISITS: [&str; 3] = ["GC[0] object visits", "GC[1] object visits", "GC[2] object visits"];
+const GC_COLLECTED: [&str; 3] = ["GC[0] objects collected", "GC[1] objects collected", "GC[2] objects collected"];
 const ALLOCATIONS: &str = "Object allocations";
 const FROM_FREELIST: &str = "Object allocations from freelist";
 const INLINED_CALLS: &str = "Calls to Python functions inlined";
@@ -87,9 +88,18 @@ impl Metric {
         matches!(self, SpecializedShare | FreelistShare | InlinedShare | HitRate(_) | GeneralShare(_))
     }
 
-    /// False for the GC's work before 3.13, which is unknown and not zero.
+    /// False for the GC's visits where they are unknown and not zero: before 3.13, and in a free-threaded build,
+    /// which collects objects without counting a visit.
     pub fn is_counted_in(&self, run: &Run) -> bool {
-        *self != Metric::GcVisits || GC_VISITS.iter().any(|key| run.counters().get(key).is_some())
+        if *self != Metric::GcVisits {
+            return true;
+        }
+        let has_collected = || GC_COLLECTED.iter().any(|key| run.counters().count(key) > 0);
+        GC_VISITS
+            .iter()
+            .filter_map(|key| run.counters().get(key))
+            .max()
+            .is_some_and(|most| most > 0 || !has_collected())
     }
 
     /// The plain metrics that a formula is made of, in order, or else this one itself.

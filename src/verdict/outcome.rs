@@ -8,6 +8,7 @@ use crate::document::{Block, Cell, section};
 use crate::metrics::Metric;
 use crate::run::functions::rows::ChangedFunction;
 
+/// The answer of a check.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
@@ -15,6 +16,7 @@ pub enum Outcome {
     Pass,
     /// Some rule failed, whatever else was left unchecked.
     Fail,
+    /// No rule failed, but something could not be checked.
     CannotJudge,
 }
 

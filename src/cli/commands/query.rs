@@ -66,7 +66,7 @@ pub fn run(context: &mut Context, args: &Args) -> Result<()> {
             [only] if only.value == Value::Undefined => {
                 let cause = match &only.metric {
                     metric if !metric.operands().iter().all(|one| one.is_counted_in(&run)) => {
-                        "this run has no GC counters"
+                        "this build does not count GC visits"
                     }
                     metric if metric.is_rate() => "what it is a share of is zero",
                     _ => "it divides by zero",

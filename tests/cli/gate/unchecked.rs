@@ -119,7 +119,10 @@ fn a_tail_calling_build_counts_each_miss_twice() {
 }
 
 #[test]
-fn gc_work_is_unknown_before_3_13_and_not_zero() {
+fn gc_work_is_unknown_and_not_zero_where_it_is_not_counted() {
+    let (threads, usual) = (data("dumps/3.15-free-threaded"), data("dumps/3.15-jit"));
+    assert_eq!(json(&["query", &threads, "gc-visits"])[0]["value"], json!(null));
+    assert_has(&caveat(&json(&["changes", &usual, &threads]), "counting"), &["only head is free-threaded"]);
     let (old, new) = (data("dumps/3.12"), data("dumps/3.14"));
     assert_eq!(json(&["query", &old, "gc-visits"])[0]["value"], json!(null));
     let generations: f64 = (0..3).map(|at| value(&new, &format!("GC[{at}] object visits"))).sum();
