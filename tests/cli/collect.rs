@@ -5,7 +5,6 @@ mod failures;
 mod isolation;
 mod pyperformance;
 mod scripts;
-mod stand_in;
 
 use std::process::Command;
 

@@ -1,14 +1,27 @@
 //! The stand-in for CPython's script.
 
-use crate::support::*;
+#[allow(dead_code)]
+#[path = "cli/support.rs"]
+mod support;
+
+use std::process::Command;
+
+use libtest_mimic::{Arguments, Trial};
+use support::*;
+
+/// The usual harness cannot report a test as skipped once it has been compiled.
+fn main() {
+    let has_python = cfg!(unix) && Command::new("python3").arg("--version").output().is_ok();
+    let test = Trial::test("the_drop_in_script_hands_over_with_its_checkout", || {
+        hands_over();
+        Ok(())
+    });
+    libtest_mimic::run(&Arguments::from_args(), vec![test.with_ignored_flag(!has_python)]).exit();
+}
 
 /// The calls that bench_runner makes.
-#[test]
-fn the_drop_in_script_hands_over_with_its_checkout() {
+fn hands_over() {
     let scratch = Scratch::new();
-    if shell("python3 --version", "/").status != Some(0) {
-        return eprintln!("skipped: python3 is not installed");
-    }
     checkout(&scratch, "cpython", 14, |table| table.replace("\"VECTOR\"", "\"MY_CALL\""));
     scratch.write(
         "cpython/Tools/scripts/summarize_stats.py",
