@@ -15,9 +15,19 @@ pub struct Error {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// Some of the input is damaged. [`Error::diagnostics`] names the files.
+    /// The input does not exist, or the system would not open it.
+    Unreadable,
+    /// The input holds no counts.
+    Empty,
+    /// Some of the input is damaged. [`Error::diagnostics`] names the files, if there are several.
     Damaged,
-    /// Anything else.
+    /// The inputs are not of one run: they differ in version, commit or loops, overlap, or lack a shard.
+    Mismatch,
+    /// The folders could be benchmarks or shards. [`Reader::benchmark_depth`](crate::Reader::benchmark_depth) settles it.
+    Ambiguous,
+    /// A metric, a rule or another argument is wrong.
+    Invalid,
+    /// Anything else, such as input past a limit.
     Other,
 }
 
@@ -30,6 +40,10 @@ impl Error {
 
     pub(crate) fn in_file(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
         Self::new(format_args!("{file}: {cause}"))
+    }
+
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     /// Marks this as a refusal of damage. Notes are no part of that.

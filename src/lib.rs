@@ -18,6 +18,14 @@
 //! assert!(stats.report().starts_with("## Execution counts"));
 //! # Ok::<(), pystats::Error>(())
 //! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Add up shards | [`Reader::merge`] |
+//! | Save a run with its benchmarks | [`Stats::to_json_with_benchmarks`] |
+//! | Find what moved between two runs, and judge it | [`Stats::changes`] |
+//! | Find the lasting changes in nightly results | [`Reader::history`] |
+//! | Tell errors apart | [`Error::kind`] |
 
 // Imports run one way; `docs/architecture.md` has the order.
 mod analysis;
@@ -49,10 +57,11 @@ mod source;
 mod verdict;
 mod version;
 
-pub use api::{Reader, Stats};
+pub use api::{Change, Changes, Event, Failure, Gate, History, Reader, Stats, Verdict};
 pub use diagnostics::{Diagnostic, Error, ErrorKind, Severity};
 pub use metrics::Value;
 pub use source::Io;
+pub use verdict::Outcome;
 pub use version::Version;
 
 #[doc(hidden)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::samples::Samples;
-use crate::diagnostics::{Diagnostic, Error, Result, counted, first_few};
+use crate::diagnostics::{Diagnostic, Error, ErrorKind, Result, counted, first_few};
 use crate::origin::Origin;
 use crate::run::Run;
 
@@ -57,6 +57,6 @@ impl Loaded {
             "" => "this run recorded nothing: it holds no pystats counters".to_owned(),
             failed => format!("this run has no counts, as every benchmark failed: {failed}"),
         };
-        Err(Error::in_file(name, cause))
+        Err(Error::in_file(name, cause).of_kind(ErrorKind::Empty))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, ErrorKind, Result};
 use crate::origin::{Origin, components};
 use crate::run::{Facts, Labels};
 use crate::saved::Manifest;
@@ -23,7 +23,7 @@ impl Described {
         manifests.sort_by(|one, other| one.0.cmp(&other.0));
         let (mut all, mut ids) = (Self::default(), ahash::HashSet::default());
         for (origin, manifest) in manifests {
-            let refused = |cause: String| Error::in_file(&origin.name, cause);
+            let refused = |cause: String| Error::in_file(&origin.name, cause).of_kind(ErrorKind::Mismatch);
             let (is_copy, labels) = (!ids.insert(manifest.id), manifest.labels());
             for (folder, benchmark) in manifest.benchmarks {
                 all.folders.insert([origin.folder(), folder.as_bytes(), &[0]].concat(), benchmark.name.clone());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::worker::Candidate;
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, ErrorKind, Result};
 use crate::layout::saved_files::{self, prefixes, starts_with_date};
 use crate::origin::Origin;
 use crate::saved::{File, Problem};
@@ -36,8 +36,10 @@ pub fn pick(input: &str, mut candidates: Vec<Candidate>, notes: &mut Notes) -> R
     let has_total = benchmarks.contains(&None);
     let mut members = Vec::new();
     for ((origin, file), by_name) in chosen.into_iter().zip(benchmarks) {
-        let file =
-            file.map_err(|(Problem::Unrelated(cause) | Problem::Broken(cause))| Error::in_file(&origin.name, cause))?;
+        let file = file.map_err(|problem| match problem {
+            Problem::Unrelated(cause) => Error::in_file(&origin.name, cause).of_kind(ErrorKind::Empty),
+            Problem::Broken(cause) => Error::in_file(&origin.name, cause).of_kind(ErrorKind::Damaged),
+        })?;
         // The published whole-suite results are called pystats-2023-05-21-….json.
         let by_name = by_name.filter(|name| !file.has_benchmarks && (has_total || !starts_with_date(name)));
         let benchmark = file.benchmark.clone().filter(|_| !origin.is_input()).or(by_name);
@@ -64,5 +66,5 @@ fn several_runs(input: &str, one: &Origin, other: &Origin) -> Error {
          or follow a history with `pystats series`",
         one.name, other.name
     );
-    Error::in_file(input, cause)
+    Error::in_file(input, cause).of_kind(ErrorKind::Mismatch)
 }

@@ -8,7 +8,7 @@ use super::options::{Detail, ReadOptions};
 use super::saved_files::{self, Member};
 use super::worker::Worker;
 use crate::counters::{Counters, Interner, Tally};
-use crate::diagnostics::{Diagnostic, Error, Result, Severity, Topic};
+use crate::diagnostics::{Diagnostic, Error, ErrorKind, Result, Severity, Topic};
 use crate::layout::names::BenchRunnerName;
 use crate::origin::Origin;
 use crate::run::{Labels, Part, Run, merge_facts};
@@ -97,7 +97,7 @@ fn add_up(
         run_facts.push((origin.name.clone(), facts));
     }
     let mut facts = merge_facts(run_facts.iter().map(|(file, facts)| (&**file, facts)))
-        .map_err(|cause| Error::in_file(name, format!("holds saved files of several runs, and {cause}")))?;
+        .map_err(|cause| Error::in_file(name, format!("holds saved files of several runs, and {cause}")).of_kind(ErrorKind::Mismatch))?;
     let named_version = BenchRunnerName::parse(members[0].origin.last_name()).and_then(|name| name.version);
 
     let mut members = members.into_iter().peekable();
@@ -188,5 +188,5 @@ fn nothing_found(input: &str, notes: &Notes) -> Error {
         Some(skipped) => format!("no pystats dumps found ({HOW}); {skipped}"),
         None => format!("no pystats dumps found; {HOW}"),
     };
-    Error::in_file(input, cause)
+    Error::in_file(input, cause).of_kind(ErrorKind::Empty)
 }

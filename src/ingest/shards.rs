@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::load::load_input;
 use super::loaded::Loaded;
 use super::options::ReadOptions;
-use crate::diagnostics::{Diagnostic, Error, Result, Severity, Topic, first_few};
+use crate::diagnostics::{Diagnostic, Error, ErrorKind, Result, Severity, Topic, first_few};
 use crate::layout::benchmarks::UNGROUPED;
 use crate::layout::saved_files::{self, prefixes};
 use crate::run::Sum;
@@ -24,7 +24,8 @@ pub fn load_sum(
     is_partial: bool,
     mut inspect: impl FnMut(&[PathBuf], &Loaded),
 ) -> Result<Loaded> {
-    refuse_nested(inputs)?;
+    let mismatch = |error: Error| error.of_kind(ErrorKind::Mismatch);
+    refuse_nested(inputs).map_err(mismatch)?;
     let mut sum = Sum::default();
     for files in with_their_totals(inputs) {
         let input = if let [input] = &files[..] { Input::Path(input) } else { Input::Files(&files) };
@@ -34,30 +35,30 @@ pub fn load_sum(
             let Some(total) = error.diagnostics().iter().find(|found| found.is_about(Topic::TotalMismatch)) else {
                 return error;
             };
-            if files.len() > 1 { Error::in_file(total.file(), MIXED_WITH_TOTAL) } else { error }
+            if files.len() > 1 { mismatch(Error::in_file(total.file(), MIXED_WITH_TOTAL)) } else { error }
         })?;
         if shard.run.is_empty() && !shard.was_saved && shard.run.facts == Default::default() {
-            return Err(Error::in_file(&shard.run.name, "no pystats dumps found"));
+            return Err(Error::in_file(&shard.run.name, "no pystats dumps found").of_kind(ErrorKind::Empty));
         }
         if let Some(total) =
             shard.diagnostics.iter().find(|found| files.len() > 1 && found.is_about(Topic::TotalMismatch))
         {
-            return Err(Error::in_file(total.file(), MIXED_WITH_TOTAL));
+            return Err(mismatch(Error::in_file(total.file(), MIXED_WITH_TOTAL)));
         }
         shard.diagnostics.retain(|diagnostic| !diagnostic.is_about(Topic::Omission));
         inspect(&files, &shard);
         // A lone archive's folder is only the folder that was packed.
         let benchmark = shard.benchmark.filter(|_| shard.was_saved || inputs.len() > 1);
-        sum.add(shard.run, benchmark, shard.was_saved)?;
+        sum.add(shard.run, benchmark, shard.was_saved).map_err(mismatch)?;
     }
     let name = first_few(inputs.iter().map(|input| source::input_name(input)), 2);
     let ungrouped = Some(first_few(sum.ungrouped_shards(), 3)).filter(|names| !names.is_empty());
     let note = ungrouped.map(|names| {
         Diagnostic::new(Severity::Note, names, format!("counts without a benchmark go under {UNGROUPED}"))
     });
-    let run = sum.finish(&name)?;
+    let run = sum.finish(&name).map_err(mismatch)?;
     if let Some(missing) = run.facts.missing_shards().filter(|_| !is_partial) {
-        return Err(Error::in_file(name, format!("shard {missing} is missing; give it too, or merge with --partial")));
+        return Err(Error::in_file(name, format!("shard {missing} is missing; give it too, or merge with --partial")).of_kind(ErrorKind::Mismatch));
     }
     let omissions =
         run.facts.omissions().into_iter().map(|omission| Diagnostic::new(Severity::Warning, &name, omission));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Run;
-use crate::diagnostics::{Diagnostic, Error, Severity};
+use crate::diagnostics::{Diagnostic, Error, ErrorKind, Severity};
 use crate::key::{Field, Key, Table};
 use crate::version::checkout::Checkout;
 use crate::version::detect::Clues;
@@ -42,7 +42,7 @@ impl Labels {
         Error::in_file(
             one,
             format!("its version or its opcode or kind tables differ from those of {other}; they cannot be added up"),
-        )
+        ).of_kind(ErrorKind::Mismatch)
     }
 }
 

@@ -1,14 +1,13 @@
-//! The library's public face: a thin layer, so that the modules behind it can change.
+//! How to read inputs.
 
 use std::path::{Path, PathBuf};
 
-use crate::diagnostics::{Diagnostic, Error};
+use super::stats::Stats;
+use crate::diagnostics::{Error, ErrorKind};
 use crate::ingest::{self, Detail, OnDamage, ReadOptions};
-use crate::metrics::{self, Value};
 use crate::source::Io;
 use crate::version::Version;
 use crate::version::checkout::Checkout;
-use crate::{saved, script_report};
 
 /// How to read an input. The default suits dumps from any released CPython.
 #[derive(Debug, Clone)]
@@ -56,9 +55,10 @@ impl Reader {
         self
     }
 
-    /// Keeps each benchmark's sums, for [`Stats::benchmarks`].
+    /// Keeps each benchmark's sums and the spread between its repeats, which [`Stats::benchmarks`], [`Stats::changes`]
+    /// and [`Stats::to_json_with_benchmarks`] need.
     pub fn by_benchmark(mut self, wanted: bool) -> Self {
-        self.options.detail = if wanted { Detail::Benchmarks } else { Detail::Facts };
+        self.options.detail = if wanted { Detail::Spreads } else { Detail::Facts };
         self
     }
 
@@ -88,8 +88,28 @@ impl Reader {
 
     /// Reads a directory of dumps, one dump, saved JSON, an archive of those, or `-` for standard input.
     pub fn read(&self, input: impl AsRef<Path>) -> Result<Stats, Error> {
-        let loaded = ingest::load(input.as_ref(), &self.resolve()?)?;
-        Ok(Stats::new(loaded.run, loaded.diagnostics))
+        Ok(Stats::new(ingest::load(input.as_ref(), &self.resolve()?)?, self.options.detail))
+    }
+
+    /// Adds up the shards of one run, with their benchmarks, as `pystats merge` does.
+    ///
+    /// ```
+    /// use pystats::{ErrorKind, Reader};
+    ///
+    /// let sum = Reader::new().merge(["testdata/dumps/3.14/nbody", "testdata/dumps/3.14/richards"])?;
+    /// assert_eq!(sum.files(), Some(6));
+    ///
+    /// let refused = Reader::new().merge(["testdata/dumps/3.13", "testdata/dumps/3.14"]).unwrap_err();
+    /// assert_eq!(refused.kind(), ErrorKind::Mismatch);
+    /// # Ok::<(), pystats::Error>(())
+    /// ```
+    pub fn merge(&self, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<Stats, Error> {
+        let (options, mut diagnostics) = (ReadOptions { detail: Detail::Spreads, ..self.resolve()? }, Vec::new());
+        let mut sum = ingest::load_sum(&paths(inputs)?, &options, false, |_, shard| {
+            diagnostics.extend_from_slice(&shard.diagnostics);
+        })?;
+        sum.diagnostics.splice(..0, diagnostics);
+        Ok(Stats::new(sum, options.detail))
     }
 
     /// The settings as reading needs them, with the checkout read.
@@ -100,71 +120,7 @@ impl Reader {
     }
 }
 
-/// The sums of one run, or of one of its benchmarks.
-#[derive(Debug, Clone)]
-pub struct Stats {
-    run: crate::run::Run,
-    benchmarks: Vec<Stats>,
-    diagnostics: Vec<Diagnostic>,
-}
-
-impl Stats {
-    fn new(mut run: crate::run::Run, diagnostics: Vec<Diagnostic>) -> Self {
-        let benchmarks = run.benchmarks.drain(..).map(|benchmark| Self::new(benchmark, Vec::new())).collect();
-        Self { run, benchmarks, diagnostics }
-    }
-
-    /// The input as it was given, or the benchmark's name.
-    pub fn name(&self) -> &str {
-        &self.run.name
-    }
-
-    /// The CPython version whose names and layout apply.
-    pub fn python(&self) -> Version {
-        self.run.version()
-    }
-
-    /// How many files were summed. JSON saved before December 2022 does not say.
-    pub fn files(&self) -> Option<u128> {
-        self.run.files()
-    }
-
-    /// What was wrong with the input or left out of it. Nothing is printed, so show these to your user.
-    pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
-    }
-
-    /// In name order; empty unless [`Reader::by_benchmark`] asked for them.
-    pub fn benchmarks(&self) -> &[Stats] {
-        &self.benchmarks
-    }
-
-    /// Each key as the dumps spell it, with its sum, in first-seen order.
-    pub fn counters(&self) -> impl Iterator<Item = (&str, u128)> {
-        self.run.counters().iter()
-    }
-
-    /// One metric, named as `pystats query` names it, arithmetic included.
-    /// A name that is unknown or matches several is an error.
-    pub fn metric(&self, name: &str) -> Result<Value, Error> {
-        match &metrics::select(name, &[&self.run])?[..] {
-            [metric] => Ok(metric.value(&self.run)),
-            several => Err(Error::new(format!("'{name}' matches {} metrics", several.len()))),
-        }
-    }
-
-    /// The markdown report of this version's `summarize_stats.py`.
-    pub fn report(&self) -> String {
-        script_report::markdown(&self.run, None)
-    }
-
-    /// The markdown comparison of this run, as base, with `head`.
-    pub fn compare(&self, head: &Stats) -> String {
-        script_report::markdown(&self.run, Some(&head.run))
-    }
-
-    /// The totals as `--json-output` saves them, which [`Reader::read`] and CPython's script both read.
-    pub fn to_json(&self) -> String {
-        saved::totals_to_json(&self.run)
-    }
+pub(super) fn paths(inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<Vec<PathBuf>, Error> {
+    let paths = Vec::from_iter(inputs.into_iter().map(|input| input.as_ref().to_owned()));
+    if paths.is_empty() { Err(Error::new("no input was given").of_kind(ErrorKind::Invalid)) } else { Ok(paths) }
 }
