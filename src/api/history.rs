@@ -63,7 +63,9 @@ impl Reader {
         let request = Request { inputs: &paths(inputs)?, selection, ..Request::default() };
         let series = Series::load(&request, &ReadOptions { detail: Detail::Spreads, ..self.resolve()? })?;
         let event = |event| {
-            let series::Event { metric, benchmark, previous_commit, commit, before, after, confirmed, time_change, .. } = event;
+            let series::Event {
+                metric, benchmark, previous_commit, commit, before, after, confirmed, time_change, ..
+            } = event;
             Event { metric, benchmark, previous_commit, commit, before, after, confirmed, time_change }
         };
         Ok(History {

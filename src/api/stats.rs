@@ -23,8 +23,13 @@ pub struct Stats {
 impl Stats {
     pub(super) fn new(loaded: Loaded, detail: Detail) -> Self {
         let whole = Arc::new(loaded.run);
-        let part =
-            |benchmark| Self { whole: whole.clone(), benchmark, detail, benchmarks: Vec::new(), diagnostics: Vec::new() };
+        let part = |benchmark| Self {
+            whole: whole.clone(),
+            benchmark,
+            detail,
+            benchmarks: Vec::new(),
+            diagnostics: Vec::new(),
+        };
         let benchmarks = (0..whole.benchmarks.len()).map(Some).map(part).collect();
         Self { benchmarks, diagnostics: loaded.diagnostics, ..part(None) }
     }
@@ -38,7 +43,8 @@ impl Stats {
         if self.detail == Detail::Spreads {
             return Ok(self.run());
         }
-        Err(Error::in_file(self.name(), "only its total was kept; read it with by_benchmark(true)").of_kind(ErrorKind::Invalid))
+        Err(Error::in_file(self.name(), "only its total was kept; read it with by_benchmark(true)")
+            .of_kind(ErrorKind::Invalid))
     }
 
     /// The input as it was given, or the benchmark's name.

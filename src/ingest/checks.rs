@@ -75,11 +75,7 @@ impl Checks {
                 let causes = loss.into_iter().chain(cause.filter(|_| ruling != Ruling::Sound));
                 checked.diagnostics.extend(causes.map(|cause| about_file(Severity::Damage, cause)));
                 checked.diagnostics.extend(quoted(&origin, Severity::Damage, "bad line", bad_lines));
-                if checked
-                    .damaged
-                    .last()
-                    .is_none_or(|(last, _)| (&last.path, &last.name) != (&origin.path, &origin.name))
-                {
+                if checked.damaged.last().is_none_or(|(last, _)| *last != origin) {
                     checked.damaged.push((origin, dumps));
                 }
                 continue;

@@ -13,7 +13,7 @@ use super::manifests::Described;
 use super::options::{Detail, ReadOptions};
 use super::worker::{Piece, Worker};
 use crate::counters::{Adder, Counters, Interner, Order, Tally};
-use crate::diagnostics::{Diagnostic, Error, Result, Severity};
+use crate::diagnostics::{Diagnostic, Error, ErrorKind, Result, Severity};
 use crate::layout::benchmarks::{self, UNGROUPED};
 use crate::layout::{Launch, names};
 use crate::limits;
@@ -38,7 +38,7 @@ pub fn sum(name: &str, visited: Visited<Worker>, left_out: &LeftOut, options: &R
     for (origin, cause) in notes.lost.drain(..) {
         checks.lost(origin, cause);
     }
-    checks.survey.left_out = left_out.files.len() as u64;
+    checks.survey.left_out = left_out.dumps.len() as u64;
 
     let mut described = Described::new(manifests)?;
     let by_keys = checks.survey.version(name, &options.labels);
@@ -46,7 +46,7 @@ pub fn sum(name: &str, visited: Visited<Worker>, left_out: &LeftOut, options: &R
         Some(labels) if by_keys.is_ok() || checks.survey.dumps == 0 => {
             Labels { version: options.labels.python.unwrap_or(labels.version), ..labels }
         }
-        _ => Labels::built_in(by_keys?),
+        _ => Labels::built_in(by_keys.map_err(|error| error.of_kind(ErrorKind::Mismatch))?),
     };
     let tallies: Vec<&Tally> = folders.by_path.values().flat_map(|folder| &folder.tallies).collect();
     let (tally, keys) = (Adder::default().add_up(&keys, &tallies, Order::ByPath).map_err(failed)?, Arc::new(keys));
@@ -62,14 +62,15 @@ pub fn sum(name: &str, visited: Visited<Worker>, left_out: &LeftOut, options: &R
     let facts = facts_of_folders(&folders, &checked, left_out);
     facts.values().for_each(|facts| total.facts.add_dump_counts(facts));
     let (mut benchmarks, mut benchmark) = (Vec::new(), None);
-    if options.detail < Detail::Benchmarks || !checked.damaged.is_empty() {
+    if options.detail < Detail::Benchmarks {
         let named = described.benchmarks.iter().map(|(name, facts)| (&**name, facts));
         total.facts.dumps = folders.by_path.into_values().flat_map(|folder| folder.dump_names).collect();
         total.facts = total.facts.with_benchmarks(named);
     } else {
         let paths: Vec<&[u8]> = facts.keys().map(|group| Origin::folder_of(group)).collect();
         let archive = (!is_folder).then(|| names::archive_stem(Origin::last_name_of(name).as_bytes()));
-        let places = places(&paths, archive, &described, options).map_err(failed)?;
+        let places = places(&paths, archive, &described, options)
+            .map_err(|cause| failed(cause).of_kind(ErrorKind::Ambiguous))?;
         let is_flat = places.iter().all(Option::is_none);
         benchmark = benchmarks::sole_folder(&paths).filter(|_| is_flat && options.benchmark_depth.is_none());
         let groups = facts.into_iter().zip(places);
@@ -121,7 +122,7 @@ fn facts_of_folders(folders: &Folders, checked: &Checked, left_out: &LeftOut) ->
             *field(all.entry(Launch::group_of(file).to_vec()).or_default()) += dumps;
         }
     };
-    count(&left_out.files, |facts| &mut facts.skipped_dumps);
+    count(&left_out.dumps, |facts| &mut facts.skipped_dumps);
     count(&checked.suspect, |facts| &mut facts.suspect_dumps);
     count(&checked.extra_dumps, |facts| &mut facts.extra_dumps);
     for (path, facts) in all.iter_mut().filter(|(path, _)| Launch::is_launch(path)) {

@@ -52,7 +52,7 @@ fn without_damage(input: Input, name: &str, options: &ReadOptions) -> Result<Loa
             source.visit(|| Sampler::new(Worker::new(options, shared.clone(), left_out.clone()), options.sampling))?;
         let (visited, samples, skipped) = samples::separate(visited);
         let has_dumps = |worker: &Worker| worker.has_dumps() || !worker.manifests.is_empty();
-        let mut loaded = if !left_out.files.is_empty() || visited.visitors.iter().any(has_dumps) {
+        let mut loaded = if !left_out.dumps.is_empty() || visited.visitors.iter().any(has_dumps) {
             dumps::sum(name, visited, &left_out, options)?
         } else {
             saved_run::assemble(name, visited, options)?
@@ -64,7 +64,8 @@ fn without_damage(input: Input, name: &str, options: &ReadOptions) -> Result<Loa
             loaded.diagnostics.append(&mut damage);
             return Ok(loaded);
         }
-        damage.extend(found);
+        // Later readings find the same damage again, dump by dump.
+        damage.extend(found.into_iter().filter(|_| !left_out.is_damaged(&loaded.damaged[0].0)));
         if options.on_damage != OnDamage::Skip {
             let files = first_few(loaded.damaged.iter().map(|(file, _)| file.last_name()), 3);
             let advice =
@@ -73,15 +74,13 @@ fn without_damage(input: Input, name: &str, options: &ReadOptions) -> Result<Loa
             return Err(Error::in_file(name, cause).damaged(damage));
         }
         let damaged = std::mem::take(&mut loaded.damaged);
-        // Nothing of a damaged saved file was counted, and nothing is left of an input that is one damaged file.
-        if loaded.was_saved || damaged[0].0.is_input() {
-            if !loaded.was_saved {
-                loaded.run = loaded.run.without_counts();
-            }
+        // Nothing of a damaged saved file was counted.
+        if loaded.was_saved {
             loaded.run.facts.skipped_dumps += damaged.iter().map(|(_, dumps)| dumps).sum::<u64>();
             loaded.diagnostics.append(&mut damage);
             return Ok(loaded);
         }
+        source.keep_files_whole();
         damaged.into_iter().for_each(|(file, dumps)| Arc::make_mut(&mut left_out).add(file, dumps));
     }
 }

@@ -58,6 +58,7 @@ pub struct ReadOptions {
 
 impl ReadOptions {
     pub fn source(&self) -> source::Options {
-        source::Options { io: self.io, jobs: self.jobs, progress: self.progress.clone() }
+        let (progress, may_read_again) = (self.progress.clone(), self.on_damage == OnDamage::Skip);
+        source::Options { io: self.io, jobs: self.jobs, progress, may_read_again, keeps_files_whole: false }
     }
 }

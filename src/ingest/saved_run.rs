@@ -96,8 +96,9 @@ fn add_up(
         }
         run_facts.push((origin.name.clone(), facts));
     }
-    let mut facts = merge_facts(run_facts.iter().map(|(file, facts)| (&**file, facts)))
-        .map_err(|cause| Error::in_file(name, format!("holds saved files of several runs, and {cause}")).of_kind(ErrorKind::Mismatch))?;
+    let mut facts = merge_facts(run_facts.iter().map(|(file, facts)| (&**file, facts))).map_err(|cause| {
+        Error::in_file(name, format!("holds saved files of several runs, and {cause}")).of_kind(ErrorKind::Mismatch)
+    })?;
     let named_version = BenchRunnerName::parse(members[0].origin.last_name()).and_then(|name| name.version);
 
     let mut members = members.into_iter().peekable();

@@ -58,7 +58,8 @@ pub fn load_sum(
     });
     let run = sum.finish(&name).map_err(mismatch)?;
     if let Some(missing) = run.facts.missing_shards().filter(|_| !is_partial) {
-        return Err(Error::in_file(name, format!("shard {missing} is missing; give it too, or merge with --partial")).of_kind(ErrorKind::Mismatch));
+        return Err(Error::in_file(name, format!("shard {missing} is missing; give it too, or merge with --partial"))
+            .of_kind(ErrorKind::Mismatch));
     }
     let omissions =
         run.facts.omissions().into_iter().map(|omission| Diagnostic::new(Severity::Warning, &name, omission));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::checks::Checks;
 use super::folders::Folders;
-use super::left_out::LeftOut;
+use super::left_out::{LeftOut, for_each_dump};
 use super::options::{Detail, ReadOptions};
 use super::shared_scan::SharedScan;
 use super::spare_parsers::SpareParsers;
@@ -153,6 +153,29 @@ impl Worker {
         Ok(())
     }
 
+    fn dump(&mut self, origin: &Arc<Origin>, opening: Opening, read: impl FnOnce(Sink) -> Outcome) -> Outcome<Use> {
+        if self.left_out.contains(origin) {
+            return Ok(Use::Damaged);
+        }
+        let (findings, ending);
+        if opening.is_dump {
+            self.turn_to(origin)?;
+            (findings, ending) = Self::scan(&mut self.scanner, &mut self.sums, origin, read)?;
+        } else {
+            let scanned = Self::scan(&mut self.scanner, &mut self.tentative_sums, origin, read);
+            let tally = self.tentative_sums.drain();
+            (findings, ending) = scanned?;
+            if !findings.is_dump() {
+                ending?;
+                return self.not_a_dump(origin, opening, &findings);
+            }
+            let folder = self.folder_of(origin);
+            self.folders.add(folder, tally, &self.scanner.keys().interner()).map_err(|cause| refused(origin, cause))?;
+        }
+        let used = self.conclude(origin, findings)?;
+        Ok(ending.map(|()| used)?)
+    }
+
     fn not_a_dump(&mut self, origin: &Arc<Origin>, opening: Opening, findings: &Findings) -> Outcome<Use> {
         let name = origin.file_name();
         let could_be_dump = origin.is_input() || names::may_be_empty_dump(name);
@@ -181,32 +204,17 @@ impl Worker {
 
 impl Visitor for Worker {
     fn text(&mut self, origin: &Arc<Origin>, opening: Opening, read: impl FnOnce(Sink) -> Outcome) -> Outcome<Use> {
-        if self.left_out.contains(origin) {
-            return Ok(Use::Damaged);
+        if !self.left_out.is_damaged(origin) {
+            return self.dump(origin, opening, read);
         }
-        let (findings, ending);
-        if opening.is_dump {
-            self.turn_to(origin)?;
-            (findings, ending) = Self::scan(&mut self.scanner, &mut self.sums, origin, read)?;
-        } else {
-            let scanned = Self::scan(&mut self.scanner, &mut self.tentative_sums, origin, read);
-            let tally = self.tentative_sums.drain();
-            (findings, ending) = scanned?;
-            if !findings.is_dump() {
-                ending?;
-                return self.not_a_dump(origin, opening, &findings);
-            }
-            let folder = self.folder_of(origin);
-            self.folders.add(folder, tally, &self.scanner.keys().interner()).map_err(|cause| refused(origin, cause))?;
-        }
-        let used = self.conclude(origin, findings)?;
-        Ok(ending.map(|()| used)?)
+        for_each_dump(read, |offset, bytes| {
+            self.dump(&Arc::new(Origin { offset, ..Origin::clone(origin) }), Opening::of(bytes), |sink| sink(bytes))
+                .map(drop)
+        })?;
+        Ok(Use::Damaged)
     }
 
     fn piece(&mut self, file: &Arc<Origin>, offset: u64, read: impl FnOnce(Sink) -> Outcome) -> Outcome {
-        if self.left_out.contains(file) {
-            return Ok(());
-        }
         let origin = Arc::new(Origin { offset, ..Origin::clone(file) });
         self.turn_to(&origin)?;
         let (findings, ending) = Self::scan(&mut self.scanner, &mut self.sums, &origin, read)?;

@@ -42,7 +42,8 @@ impl Labels {
         Error::in_file(
             one,
             format!("its version or its opcode or kind tables differ from those of {other}; they cannot be added up"),
-        ).of_kind(ErrorKind::Mismatch)
+        )
+        .of_kind(ErrorKind::Mismatch)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind};
 
-use crate::diagnostics::Error;
+use crate::diagnostics::{self, Error};
 use crate::origin::Origin;
 
 pub enum Failure {
@@ -26,7 +26,7 @@ impl Failure {
     pub fn into_error(self, input: &str) -> Error {
         match self {
             Failure::Refused(error) => error,
-            Failure::Io(error) => Error::in_file(input, error),
+            Failure::Io(error) => Error::in_file(input, error).of_kind(diagnostics::ErrorKind::Unreadable),
         }
     }
 }
@@ -44,7 +44,8 @@ pub(super) fn unsupported(cause: impl Display) -> io::Error {
 pub(super) fn corrupt(failure: Failure, origin: &Origin, format: &str) -> Failure {
     match failure {
         Failure::Io(error) if error.kind() != ErrorKind::Unsupported && error.raw_os_error().is_none() => {
-            refused(origin, format!("corrupt or cut {format} archive: {error}"))
+            let error = Error::in_file(&origin.name, format!("corrupt or cut {format} archive: {error}"));
+            Failure::Refused(error.of_kind(diagnostics::ErrorKind::Damaged))
         }
         other => other,
     }

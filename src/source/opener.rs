@@ -136,7 +136,8 @@ impl<'a, V: Visitor> Opener<'a, V> {
     fn pipe(&mut self, place: &Place, reader: &mut dyn Read) -> Outcome {
         let head = read_up_to(reader, HEAD_BYTES)?;
         let mut whole = Cursor::new(&head).chain(reader);
-        if !matches!(sniff(&head), Content::Compressed(_) | Content::Tar | Content::Zip) {
+        let is_archive = matches!(sniff(&head), Content::Compressed(_) | Content::Tar | Content::Zip);
+        if !is_archive && !self.pass.options.may_read_again {
             return self.stream(place, &mut whole);
         }
         let mut tee = Tee::new(whole);

@@ -61,6 +61,10 @@ pub struct Options {
     /// At most this many workers; by default, one for each thread of the rayon pool.
     pub jobs: Option<usize>,
     pub progress: Arc<Progress>,
+    /// Keeps a copy of any pipe, and not only of a piped archive.
+    pub may_read_again: bool,
+    /// No file is cut into pieces for several workers.
+    pub keeps_files_whole: bool,
 }
 
 impl Options {

@@ -13,7 +13,7 @@ use super::pipe::Spool;
 use super::queue::Queue;
 use super::repeats::Corrections;
 use super::walk::LONGEST_STRETCH;
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, ErrorKind, Result};
 use crate::origin::Origin;
 
 /// Keeps the other workers busy while the next stretch is listed.
@@ -43,7 +43,9 @@ impl<'a> Pass<'a> {
     ) -> Result<Self> {
         let is_folder = match input {
             Input::Path(path) if path == Path::new(STDIN) => false,
-            Input::Path(path) => fs::metadata(path).map_err(|error| Error::in_file(name, error))?.is_dir(),
+            Input::Path(path) => {
+                fs::metadata(path).map_err(|error| Error::in_file(name, error).of_kind(ErrorKind::Unreadable))?.is_dir()
+            }
             Input::Files(_) => true,
         };
         let (workers, is_refused, refusal) = (options.workers(), AtomicBool::new(false), Mutex::default());

@@ -38,7 +38,7 @@ impl<R> Tee<R> {
     pub fn into_copy(self) -> Result<Region, String> {
         self.copy.map(|(file, length)| Region::of_file(Arc::new(file), length)).map_err(|error| {
             format!(
-                "this archive has hard links, or repeated or damaged files, so it must be read twice; give it as a file \
+                "this input has hard links, or repeated or damaged files, so it must be read twice; give it as a file \
                  (no copy of the pipe could be kept: {error})"
             )
         })

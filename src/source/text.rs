@@ -95,7 +95,7 @@ impl<V: Visitor> Text<'_, V> {
     /// The buffer holds the start of `region`.
     pub fn region(&mut self, place: &Place, region: &Region) -> Outcome<Use> {
         let opening = Opening::of(self.buffer.start(region));
-        if opening.is_dump && region.len() > WHOLE_FILE_BYTES {
+        if opening.is_dump && region.len() > WHOLE_FILE_BYTES && !self.pass.options.keeps_files_whole {
             let starts = piece_starts(region)?;
             let pieces =
                 starts.windows(2).map(|pair| Member::Piece(place.clone(), pair[0], region.slice(pair[0]..pair[1])));

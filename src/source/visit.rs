@@ -34,6 +34,11 @@ impl<'a> Source<'a> {
         Self { input, name, options, corrections: Corrections::default(), spool: pipe::Spool::default() }
     }
 
+    /// From now on, one worker reads all of a file, however large.
+    pub fn keep_files_whole(&mut self) {
+        self.options.keeps_files_whole = true;
+    }
+
     /// Hands each file to one of the visitors, once.
     ///
     /// Only the end of an archive shows which of its files were replaced or have hard links. In that rare case, and if

@@ -37,7 +37,9 @@ fn damage_is_an_error_that_names_the_file_and_the_line() {
 #[test]
 fn a_caller_can_tell_errors_apart() {
     let scratch = Scratch::new();
-    for (path, version) in [("a/north/nbody/1.txt", "3.14"), ("a/south/go/1.txt", "3.14"), ("b/1.txt", "3.12"), ("b/2.txt", "3.14")] {
+    for (path, version) in
+        [("a/north/nbody/1.txt", "3.14"), ("a/south/go/1.txt", "3.14"), ("b/1.txt", "3.12"), ("b/2.txt", "3.14")]
+    {
         scratch.write(path, dump(version));
     }
     scratch.write("c/README", "Nothing here.");
@@ -52,7 +54,9 @@ fn a_caller_can_tell_errors_apart() {
         assert_eq!(Reader::new().by_benchmark(true).read(scratch.path(input)).unwrap_err().kind(), kind, "{input}");
     }
     let total = Reader::new().read(data("dumps/3.14")).unwrap();
-    for error in [total.metric("nothing").err(), total.changes(&total, &Gate::new()).err(), Gate::new().fail_on("?").err()] {
+    for error in
+        [total.metric("nothing").err(), total.changes(&total, &Gate::new()).err(), Gate::new().fail_on("?").err()]
+    {
         assert_eq!(error.unwrap().kind(), ErrorKind::Invalid);
     }
 }
@@ -71,7 +75,10 @@ fn typed_results_are_those_of_the_commands() {
     assert_eq!(changes.verdict.outcome, Outcome::Fail);
     let failures = Vec::from_iter(changes.verdict.failures.iter().map(|failure| failure.message.clone()));
     assert_eq!(failures, column(&printed["check"]["failures"], "message"));
-    assert_eq!(Vec::from_iter(changes.movers.into_iter().map(|mover| mover.group)), column(&printed["movers"], "group"));
+    assert_eq!(
+        Vec::from_iter(changes.movers.into_iter().map(|mover| mover.group)),
+        column(&printed["movers"], "group")
+    );
 
     let runs = [&*base, &base, &base, &base, &head];
     let events = Reader::new().history(runs, None).unwrap().events;

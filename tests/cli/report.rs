@@ -87,6 +87,7 @@ fn a_large_file_is_summed_exactly_and_its_bad_lines_are_placed() {
         );
         assert_eq!(counters(&json(&[&whole, "--io", io])), expected);
     }
+    assert_eq!(json(&[&large, "--skip-damaged"])["__nfiles__"], 1999);
 }
 
 #[test]

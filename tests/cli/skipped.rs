@@ -61,6 +61,26 @@ fn what_remains_without_the_damaged_dumps_is_true_and_says_so() {
 }
 
 #[test]
+fn a_file_of_several_dumps_loses_only_its_damaged_ones() {
+    let scratch = Scratch::new();
+    for version in ["3.11", "3.12", "3.13", "3.14"] {
+        let whole = dump(version);
+        let (cut, holed) = (&whole[..2000], [&whole[..1000], &whole[2500..]].concat());
+        let plain = [&whole, cut, &whole, &holed, &whole, cut].concat();
+        let log = String::from_iter(plain.lines().map(|line| format!("2026-01-09T10:00:00.1Z {line}\n")));
+        let mut expected = counters(&json(&[&scratch.write("whole.txt", whole.repeat(3))]));
+        expected.retain(|(key, _)| key != "__nfiles__");
+        for (text, input) in [(&plain, scratch.write("all.txt", &plain)), (&log, "-".to_owned())] {
+            let output =
+                command(&[&input, "--skip-damaged", "--format", "json"]).write_stdin(&**text).output().unwrap();
+            let mut saved: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+            saved.as_object_mut().unwrap().shift_remove("__nfiles__");
+            assert_eq!((&counters(&saved), &saved["_pystats"]["skipped_dumps"]), (&expected, &3.into()), "{version}");
+        }
+    }
+}
+
+#[test]
 fn with_nothing_left_only_the_scripts_stand_in_exits_with_0() {
     for input in [data("mishaps/3.12-disk-full"), data("mishaps/3.12-disk-full-hole.txt")] {
         refused(&[&input, "--skip-damaged"], &["all are damaged"]);
