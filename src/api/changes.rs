@@ -126,9 +126,9 @@ impl Stats {
     ///
     /// let reader = Reader::new().by_benchmark(true);
     /// let (base, head) = (reader.read("testdata/dumps/3.14-jit")?, reader.read("testdata/dumps/3.14")?);
-    /// let changes = base.changes(&head, &Gate::new().allow("pyflate:*")?)?;
+    /// let changes = base.changes(&head, &Gate::new().allow("counting")?)?;
     ///
-    /// // Without tier 2, the interpreter runs more instructions.
+    /// // The two were counted with and without tier 2, and without it the interpreter runs more instructions.
     /// let instructions = changes.headline.iter().find(|change| change.name == "instructions").unwrap();
     /// assert!(instructions.head > instructions.base);
     /// assert_eq!(changes.verdict.outcome, Outcome::Fail);

@@ -50,7 +50,8 @@ impl Reader {
     /// use pystats::{Gate, Outcome, Reader};
     ///
     /// let (before, after) = ("testdata/dumps/3.14-jit", "testdata/dumps/3.14");
-    /// let history = Reader::new().history([before, before, before, before, after], Some(&Gate::new()))?;
+    /// let gate = Gate::new().allow("counting")?;
+    /// let history = Reader::new().history([before, before, before, before, after], Some(&gate))?;
     /// for event in &history.events {
     ///     println!("{} of {}: {} to {} at {}", event.metric, event.benchmark, event.before, event.after, event.commit);
     /// }

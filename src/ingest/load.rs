@@ -46,8 +46,9 @@ pub fn load_input(input: Input, name: &str, options: &ReadOptions) -> Result<Loa
 fn without_damage(input: Input, name: &str, options: &ReadOptions) -> Result<Loaded> {
     let mut source = Source::new(input, name, options.source());
     let (mut left_out, mut damage) = (Arc::new(LeftOut::default()), Vec::new());
-    let shared = Arc::new(SharedScan::default());
     loop {
+        // The last reading's run took its keys, and its workers may not have been freed yet.
+        let shared = Arc::new(SharedScan::default());
         let visited =
             source.visit(|| Sampler::new(Worker::new(options, shared.clone(), left_out.clone()), options.sampling))?;
         let (visited, samples, skipped) = samples::separate(visited);

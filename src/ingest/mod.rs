@@ -21,7 +21,7 @@ mod survey;
 mod worker;
 
 pub use classify::holds;
-pub use load::{load, load_files};
+pub use load::load;
 pub use loaded::Loaded;
 pub use options::{Detail, OnDamage, ReadOptions, Sampling};
 pub use samples::{MeasurementFile, Samples};

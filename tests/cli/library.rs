@@ -67,8 +67,9 @@ fn typed_results_are_those_of_the_commands() {
     let [before, after] = [&base, &head].map(|input| Reader::new().merge([input]).unwrap());
     assert!(before.to_json_with_benchmarks().unwrap() == clean(&["merge", &base]));
 
-    let changes = before.changes(&after, &Gate::new().fail_on_each("calls > +1%").unwrap()).unwrap();
-    let printed = json(&["changes", &base, &head, "--fail-on-each", "calls > +1%"]);
+    let changes =
+        before.changes(&after, &Gate::new().allow("counting").unwrap().fail_on_each("calls > +1%").unwrap()).unwrap();
+    let printed = json(&["changes", &base, &head, "--allow", "counting", "--fail-on-each", "calls > +1%"]);
     let column = |rows: &serde_json::Value, field: &str| {
         Vec::from_iter(rows.as_array().unwrap().iter().map(|row| row[field].as_str().unwrap().to_owned()))
     };
