@@ -180,7 +180,9 @@ impl Neighbours<'_> {
             } else {
                 self.runs.iter().all(|run| run.whole.loops.is_some() || !run.loops.is_empty())
             };
-            let factor = earlier.workload.common_factor(&later.workload).filter(|_| !is_recorded)?;
+            // `collect` records the loops wherever there are any, so a script of its runs that does more has changed.
+            let is_collected = [earlier, later].iter().all(|side| side.settings.contains_key(START_UP));
+            let factor = earlier.workload.common_factor(&later.workload).filter(|_| !is_recorded && !is_collected)?;
             Some(format!("×{factor:.2}"))
         })
     }
