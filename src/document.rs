@@ -23,6 +23,8 @@ pub enum Block {
     /// A line that may hold text from the input.
     Line(Vec<Cell>),
     List(Vec<Cell>),
+    /// A command to paste into a shell, in quoted parts that a line may break between.
+    Command(Vec<String>),
 }
 
 pub struct Section {

@@ -77,6 +77,12 @@ impl Lineup {
         &self.summaries[run]
     }
 
+    /// Whether `collect` ran it as a user's script. It records the number of values of all others.
+    pub fn is_script(&self, run: usize, benchmark: &str) -> bool {
+        let settings = self.summaries[run].benchmarks.get(benchmark).map(|summary| &summary.settings);
+        settings.is_some_and(|settings| settings.contains_key("start-up") && !settings.contains_key("values"))
+    }
+
     /// A metric over the common benchmarks, or over the whole run if some run has none.
     pub fn total(&self, run: usize, readings: &Readings, metric: &Metric) -> Option<f64> {
         let common = self.has_benchmarks.then(|| self.common().collect::<Vec<_>>());

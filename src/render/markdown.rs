@@ -3,6 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::escape::{push_code_span, push_comment, push_markdown};
+use crate::diagnostics::printable;
 use crate::document::{Block, Cell, Document, Section, Table};
 
 const ENCODED_IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -55,6 +56,7 @@ impl Writer {
                     cells.iter().for_each(|cell| self.cell(cell));
                     self.out += "\n\n";
                 }
+                Block::Command(parts) => self.out.extend(["```sh\n", &printable(&parts.join(" ")), "\n```\n\n"]),
                 Block::List(items) => {
                     for item in items {
                         self.out += "- ";

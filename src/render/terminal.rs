@@ -58,6 +58,7 @@ impl Page {
                     let items = items.iter().map(|item| self.wrapped(&format!("- {}", text(item)), INDENT));
                     paragraphs.push(items.collect::<Vec<_>>().join("\n"));
                 }
+                Block::Command(parts) => paragraphs.push(self.command(parts)),
                 Block::Table(_) => {}
             }
         }
@@ -69,6 +70,20 @@ impl Page {
         narrower.collect(&section.blocks, depth + 1, &mut paragraphs);
         let title = self.wrapped(&printable(&section.title), INDENT);
         format!("{title}\n{}", textwrap::indent(&paragraphs.join("\n"), INDENT))
+    }
+
+    /// A backslash ends each line but the last, so that it still runs when it is pasted.
+    fn command(self, parts: &[String]) -> String {
+        const CONTINUED: &str = " \\";
+        let mut lines: Vec<String> = Vec::new();
+        for part in parts.iter().map(|part| printable(part)) {
+            match lines.last_mut() {
+                Some(line) if line.len() + 1 + part.len() + CONTINUED.len() <= self.width => line.extend([" ", &part]),
+                Some(_) => lines.push(format!("{INDENT}{part}")),
+                None => lines.push(part.into_owned()),
+            }
+        }
+        lines.join(&format!("{CONTINUED}\n"))
     }
 
     fn wrapped(self, text: &str, indent: &str) -> String {

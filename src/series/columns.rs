@@ -51,6 +51,14 @@ pub struct PlacedRun<'a> {
     differences: Vec<Difference>,
 }
 
+impl PlacedRun<'_> {
+    /// The end of the name of its bench_runner folder, such as `JIT`.
+    pub fn build_flags(&self) -> Vec<&str> {
+        let folder = self.source.path.iter().filter_map(|name| name.to_str()).rfind(|name| name.starts_with("bm-"));
+        folder.and_then(|folder| folder.rsplit('-').next()).map_or(Vec::new(), |flags| flags.split(',').collect())
+    }
+}
+
 /// Takes the runs out of `measured`, and lines up those of each variant.
 pub fn line_up<'a>(measured: &mut [Measured<'a>], baseline: usize) -> IndexMap<&'a str, LinedUp<'a>> {
     let mut by_variant = IndexMap::<&str, Vec<(usize, KeptRun)>>::new();
@@ -80,15 +88,7 @@ impl<'a> LinedUp<'a> {
 
     /// bench_runner's flags say what a build was meant to do. Only the counts say what it did.
     fn idle_tier2(&self) -> Option<compare::Caveat> {
-        let folder = self
-            .runs
-            .last()?
-            .source
-            .path
-            .iter()
-            .filter_map(|name| name.to_str())
-            .rfind(|name| name.starts_with("bm-"))?;
-        let flag = folder.rsplit_once('-')?.1.split(',').find(|flag| ["PYTHON_UOPS", "JIT"].contains(flag))?;
+        let flag = self.runs.last()?.build_flags().into_iter().find(|flag| ["PYTHON_UOPS", "JIT"].contains(flag))?;
         let message = Cell::text(format!(
             "Tier 2 never ran: no run of this {flag} line executed a uop, so these are the counts of tier 1 alone."
         ));

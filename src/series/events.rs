@@ -28,6 +28,9 @@ pub struct Event {
     pub time_change: Option<f64>,
     /// For a change in time with counts on both sides: whether those stayed as they were.
     pub counts_flat: Option<bool>,
+    /// The command that finds its commit, for one event of each range in which a count got worse.
+    #[serde(serialize_with = "as_one_line")]
+    pub bisect: Vec<String>,
     /// For a change in time: the position of the step that confirmed it.
     #[serde(skip)]
     pub(super) confirmed_at: Option<usize>,
@@ -44,6 +47,10 @@ pub struct Event {
     /// What a change of 1 in the metric amounts to, as a share of all that the benchmark executes.
     #[serde(skip)]
     pub(super) weight: Option<f64>,
+}
+
+fn as_one_line<S: serde::Serializer>(parts: &[String], serializer: S) -> Result<S::Ok, S::Error> {
+    (!parts.is_empty()).then(|| parts.join(" ")).serialize(serializer)
 }
 
 /// An instruction, counter or other metric that moved along with an event.
@@ -82,6 +89,7 @@ impl Event {
             movers: Vec::new(),
             time_change: None,
             counts_flat: None,
+            bisect: Vec::new(),
             confirmed_at: None,
             is_rate: track.is_rate,
             track: at,

@@ -1,5 +1,6 @@
 //! Metrics across commits, and their lasting changes.
 
+mod bisect_commands;
 mod check;
 mod columns;
 mod detect;
@@ -123,6 +124,9 @@ impl Series {
         let episodes = episodes::split_off(&mut events, &steps);
         time::add_events(&mut events, &mut columns, &timed, &counted, least_change);
         events::sort(&mut events);
+        let known =
+            bisect_commands::Known { steps: &steps, tracks: &columns.tracks, variants: &variants, repo: request.repo };
+        bisect_commands::add(&mut events, &known);
         columns.add_omissions(&mut steps, &measured);
         diagnostics.sort_by_key(Diagnostic::severity);
         let Columns { lines, tracks, caveats, .. } = columns;

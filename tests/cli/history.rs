@@ -1,5 +1,6 @@
 //! `series` over many runs: results trees, lasting changes and the alarm.
 
+mod bisect_command;
 mod verdicts;
 
 use serde_json::{Value, json};

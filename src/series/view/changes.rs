@@ -40,7 +40,8 @@ impl View<'_> {
         groups.sort_by(|(one, _), (other, _)| size(other).total_cmp(&size(one)));
         let (mut blocks, mut lines) = (Vec::new(), 0);
         for (at, (shown, left_out)) in groups.iter().enumerate() {
-            lines += shown.len() + usize::from(!left_out.is_empty()) + 2;
+            lines +=
+                shown.len() + usize::from(!left_out.is_empty()) + usize::from(bisect(shown, left_out).is_some()) + 2;
             if self.width.is_some() && lines > most_lines {
                 let ranges = first_few(groups[at..].iter().map(|(shown, _)| self.series.range(shown[0])), 2);
                 blocks.push(text(format!("Smaller changes at {ranges}; {WHOLE_FORMATS}.")));
@@ -102,6 +103,7 @@ impl View<'_> {
             let (count, benchmarks) = (left_out.len(), counted(benchmarks.len(), "benchmark"));
             blocks.push(text(format!("and {count} more in {benchmarks}: {}", first_few(metrics, 3))));
         }
+        blocks.extend(bisect(shown, left_out));
         section(title.join("  "), "", blocks)
     }
 
@@ -169,6 +171,12 @@ impl View<'_> {
         }
         (!by_benchmark.is_empty()).then(|| section("Unstable: back and forth, and no commit's doing", "", blocks))
     }
+}
+
+/// A screen has the command only beside a benchmark that it runs.
+fn bisect(shown: &[&Event], left_out: &[&Event]) -> Option<Block> {
+    let event = shown.iter().chain(left_out).find(|event| !event.bisect.is_empty())?;
+    shown.iter().any(|row| row.benchmark == event.benchmark).then(|| Block::Command(event.bisect.clone()))
 }
 
 pub(super) fn benchmark(name: &str) -> Cell {
