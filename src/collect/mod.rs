@@ -39,7 +39,7 @@ use dump_folder::DumpFolder;
 pub use functions::Watch;
 use interpreter::Interpreter;
 use launch::Launcher;
-pub use launch::{Isolation, descendants};
+pub use launch::{Isolation, Isolator, descendants};
 use loops::Loops;
 use pyperformance::{Script, Suite};
 use schedule::Schedule;

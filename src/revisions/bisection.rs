@@ -64,6 +64,11 @@ pub fn bisect(measurer: &Measurer, gate: &Gate, good: &Revision, bad: &Revision)
     let ends = measurer.pair(good, bad, Role::Search)?;
     let verdict = gate.check(&Comparison::new(&ends[0], &ends[1]))?;
     require_failure(&verdict, good, bad)?;
+    let gate = gate.following(&verdict.failures);
+    // A rule such as `calls > 1000000` is not about a change.
+    if let Some(failure) = gate.check(&Comparison::new(&ends[0], &ends[0]))?.failures.first() {
+        return Err(Error::new(format!("the good end, {}, fails too: {}", good.name, failure.message)));
+    }
     for line in verdict.failure_lines(5) {
         measurer.observer.note(&format!("following {line}"));
     }
@@ -71,7 +76,7 @@ pub fn bisect(measurer: &Measurer, gate: &Gate, good: &Revision, bad: &Revision)
     let [good_run, bad_run] = ends.map(|run| narrowed(run, only.as_ref()));
     let mut trials = Trials {
         measurer,
-        gate: gate.following(&verdict.failures),
+        gate,
         only,
         good: good_run?,
         runs: HashMap::from([(bad.commit.clone(), bad_run?)]),

@@ -9,13 +9,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
+use tempfile::TempDir;
+
 use super::cache::{self, Lock};
 use super::recipe::Recipe;
 use super::repository::Repository;
 use super::tree::{self, Tree};
 use super::{Attempt, Revision, Role, Setback, about, digest};
 use crate::collect::descendants::Group;
-use crate::collect::{Observer, interrupt};
+use crate::collect::{Isolator, Observer, interrupt};
 use crate::diagnostics::{Error, Result, counted};
 
 /// In a build's folder: git's index of its files, and the tree that was last built there, or nothing if that failed.
@@ -83,7 +85,9 @@ impl Builder<'_> {
         if alike.is_empty() && !self.run("configuring", self.recipe.configure(&folder), &log)? {
             return Ok(Err(failure(revision, "configure", &log)));
         }
-        let is_made = self.run("compiling", self.recipe.make(&folder), &log)?;
+        let mut make = self.recipe.make(&folder);
+        let _dumps = catch_dumps(&mut make, &folder);
+        let is_made = self.run("compiling", make, &log)?;
         fs::write(folder.join(BUILT), if is_made { &revision.tree } else { "" }).map_err(about(&folder))?;
         let build = Build { folder, shelved_at: own };
         if !is_made {
@@ -138,9 +142,22 @@ impl Builder<'_> {
         };
         self.observer.start_stage(&state, 0);
         if seconds.is_multiple_of(SECONDS_BETWEEN_LINES) {
-            self.observer.progress(&state);
+            self.observer.progress(&format!("{state}, after {seconds} s"));
         }
     }
+}
+
+/// Before 3.13, each Python that make runs leaves a dump, which would add to those that the user collects by hand.
+/// They are caught until the result is dropped. Where that is impossible, `collect` will say why.
+fn catch_dumps(make: &mut Command, tree: &Path) -> Option<(Isolator, TempDir)> {
+    // 3.13 moved this header.
+    tree.join("Include/pystats.h").metadata().ok()?;
+    let scratch = TempDir::new().ok()?;
+    let dumps = scratch.path().join("dumps");
+    fs::create_dir(&dumps).ok()?;
+    let isolator = Isolator::new(None, &[], scratch.path()).ok()?;
+    isolator.apply(make.env("PYSTATS_LAUNCH", scratch.path()), &dumps).ok()?;
+    Some((isolator, scratch))
 }
 
 fn failure(revision: &Revision, step: &str, log: &Path) -> Setback {

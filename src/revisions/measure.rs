@@ -132,7 +132,8 @@ impl Measurer<'_> {
     fn gather(&self, plan: &Plan, request: Request, lock: &Lock) -> Result<Attempt<Vec<Run>>> {
         let Request { revision, role, only, witness } = request;
         let runs = Runs::new(self.cache, &self.recipe, revision, plan);
-        let names = only.cloned().or_else(|| runs.selection());
+        let is_picked = |name: &String| plan.wanted.as_ref().is_none_or(|wanted| wanted(name));
+        let names = only.cloned().or_else(|| Some(runs.selection()?.into_iter().filter(is_picked).collect()));
         // A script may read any file, so its cached counts are in doubt until a new launch has done the same work.
         let (mut trusted, in_doubt): (Cached, Cached) =
             runs.load(names.as_ref()).into_iter().partition(|(name, run)| {
@@ -168,7 +169,7 @@ impl Measurer<'_> {
         if counted.facts.failures.is_empty() {
             runs.store_selection(&selection)?;
         }
-        trusted.retain(|name, _| selection.contains(name));
+        trusted.retain(|name, _| selection.contains(name) && is_picked(name));
         Ok(Ok(trusted.into_values().chain([counted]).collect()))
     }
 
@@ -202,7 +203,10 @@ impl Measurer<'_> {
         is_needed: impl Fn(&str) -> bool + Send + Sync + 'static,
     ) -> Result<Attempt<(Run, Names)>> {
         let (sender, selection) = mpsc::channel();
-        let wanted = move |name: &str| sender.send(name.to_owned()).is_ok() && is_needed(name);
+        let picked = plan.wanted.clone();
+        let wanted = move |name: &str| {
+            sender.send(name.to_owned()).is_ok() && picked.as_ref().is_none_or(|picked| picked(name)) && is_needed(name)
+        };
         let collected =
             collect::collect(&Plan { wanted: Some(Arc::new(wanted)), ..plan }, runs::read_options(), self.observer);
         interrupt::check()?;

@@ -76,6 +76,7 @@ pub fn run(context: &mut Context, args: &Args) -> Result<Status> {
     });
     terminal.finish();
     let runs = measured?;
+    context.benchmarks.check()?;
 
     let (text, changes) = summarize(&runs[0], &runs[1], Some(&gate), format)?;
     let mut staged = vec![context.stage(context.flags.output.as_deref(), text)?];

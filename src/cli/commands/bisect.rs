@@ -43,5 +43,6 @@ pub fn run(context: &mut Context, args: &Args) -> Result<()> {
     let found = revisions::bisect(&measurer, &args.gate.gate(), &good, &bad);
     terminal.finish();
     let found = found?;
+    context.benchmarks.check().unwrap_or_else(|unmatched| context.note(unmatched));
     context.emit(if format == Format::Json { data::json(&found) } else { rendered(&found.document(), format) }, None)
 }

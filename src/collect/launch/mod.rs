@@ -17,8 +17,7 @@ use tempfile::TempDir;
 use super::bytecode::Counts;
 use super::{Observer, about};
 use crate::diagnostics::{Error, Result};
-use isolation::Isolator;
-pub use isolation::{Isolation, PRELOAD, SHARED_FOLDER, library_folder};
+pub use isolation::{Isolation, Isolator, PRELOAD, SHARED_FOLDER, library_folder};
 use process::Ending;
 pub use process_log::ProcessLog;
 

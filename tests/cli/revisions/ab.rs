@@ -102,6 +102,20 @@ fn dumps_are_kept_for_each_side_even_if_the_counts_were_cached() {
 }
 
 #[test]
+fn benchmarks_can_be_picked_whether_they_are_cached_or_not() {
+    let checkout = Checkout::new();
+    checkout.set("IN_C", "1");
+    let picked = |options: &[&str]| {
+        parsed(&checkout.exits(0, &[&["ab", "--pyperformance=math", "--format=json"], options].concat()))["benchmarks"]
+            .take()
+    };
+    assert_eq!(picked(&["--benchmark", "*lu"]), serde_json::json!(["scimark_lu"]));
+    assert_eq!(picked(&[]), serde_json::json!(["nbody", "scimark_fft", "scimark_lu"]));
+    assert_eq!(picked(&["--exclude-benchmark", "scimark*"]), serde_json::json!(["nbody"]));
+    checkout.refuses(&["ab", NBODY, "--benchmark=nbody", "--benchmark=nobody"], &["nobody"]);
+}
+
+#[test]
 fn it_warns_of_a_comparison_that_cannot_show_the_change() {
     let checkout = Checkout::new();
     assert_has(&checkout.exits(0, &["ab", NBODY]).stderr, &["have the same files"]);

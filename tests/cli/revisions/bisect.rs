@@ -58,6 +58,8 @@ fn a_bad_end_that_does_not_fail_blames_nobody() {
     let found = checkout.bisect(&["HEAD~2", "HEAD", NBODY, "--fail-on", "allocations > +0.5%"]);
     assert_eq!(found["subject"], "Allocate a little more");
 
+    checkout.refuses(&["bisect", "HEAD~2", "HEAD", NBODY, "--fail-on", "allocations > 1"], &["good end", "fails too"]);
+
     checkout.set("IN_C", "oops").commit("Break the build");
     checkout.refuses(&["bisect", "HEAD~2", "HEAD", NBODY], &["does not build", "oops"]);
 }

@@ -23,6 +23,21 @@ fn neither_command_changes_the_files_the_index_the_refs_or_the_build() {
     assert_eq!(checkout.sh(STATE), before);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn the_dumps_that_an_old_version_writes_while_it_is_built_are_kept_from_the_users() {
+    let checkout = Checkout::new();
+    checkout.scratch.write("cpython/Include/pystats.h", "");
+    let dump = format!("/tmp/py_stats/{:040}.txt", std::process::id());
+    // Like CPython, sed writes with fopen. The build fails if it cannot.
+    checkout.scratch.write("write-dump", format!("sed -n 'w {dump}' configure && touch {}", checkout.path("written")));
+    checkout.commit("An old version");
+    let mut ab = checkout.pystats(&["ab", NBODY]);
+    let status = ab.env("BEFORE_COMPILING", format!("sh {}", checkout.path("write-dump"))).output().unwrap().status;
+    let was_left = std::fs::remove_file(dump).is_ok();
+    assert_eq!((status.code(), read(checkout.path("written")), was_left), (Some(0), String::new(), false));
+}
+
 #[test]
 fn builds_and_the_cache_inside_the_checkout_are_no_part_of_its_source() {
     let checkout = Checkout::new();

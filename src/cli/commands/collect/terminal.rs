@@ -18,10 +18,7 @@ impl Terminal {
     pub fn new(quiet: bool) -> Self {
         let target = if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
         let bar = ProgressBar::with_draw_target(None, target);
-        if let Ok(style) = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} {elapsed}") {
-            bar.set_style(style);
-        }
-        Self { bar: bar.with_message("checking"), quiet }
+        Self { bar: bar.with_style(style(0)).with_message("checking"), quiet }
     }
 
     /// Takes the bar off the screen.
@@ -38,6 +35,7 @@ impl Terminal {
 
 impl Observer for Terminal {
     fn start_stage(&self, name: &str, steps: usize) {
+        self.bar.set_style(style(steps));
         self.bar.set_message(name.to_owned());
         self.bar.set_position(0);
         self.bar.set_length(steps as u64);
@@ -74,6 +72,12 @@ impl Observer for Terminal {
             self.bar.suspend(|| console::say("error", format!("a command printed:{}", indented(output))));
         }
     }
+}
+
+/// A stage whose steps are not known, such as a build, has a spinner.
+fn style(steps: usize) -> ProgressStyle {
+    let template = if steps == 0 { "{msg} {spinner} {elapsed}" } else { "{msg} {wide_bar} {pos}/{len} {elapsed}" };
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
 }
 
 fn indented(output: &str) -> String {
