@@ -4,6 +4,8 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
+# A server's one build has no use for what makes the next one quicker, nor for a debugger.
+if [[ ${CI:-} ]]; then export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false; fi
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/pystats-ci
 mkdir -p "$cache"
 work=$(mktemp -d)
