@@ -57,7 +57,7 @@ fn a_line_is_shown_only_from_the_file_that_ran() {
     let input = scratch.write("run.json", read(&runs()[0]));
     // Nor is it found where `collect` saw it.
     let screen = || {
-        let mut command = crate::support::command(&["where", &input, MISSES]);
+        let mut command = crate::support::command(&["where", &input, MISSES, "--format", "markdown"]);
         String::from_utf8(command.env("PYSTATS_CACHE", scratch.path("cache")).output().unwrap().stdout).unwrap()
     };
     let source = read(data("functions/tokens.py"));
@@ -95,12 +95,12 @@ fn a_function_that_may_have_been_too_small_to_save_is_not_called_new() {
 
 #[test]
 fn functions_add_up_in_merge() {
-    let (scratch, [base, _]) = (Scratch::new(), runs());
-    let again = edited(&scratch, &base, |part| part["dumps"] = value!([]));
+    let (scratch, [base, head]) = (Scratch::new(), runs());
     let merged = scratch.path("merged.json");
-    assert_eq!(run(&["merge", &base, &again, "-o", &merged]).status, Some(0));
-    let [once, twice] = [&base, &merged].map(|input| sum(&json(&["where", input, MISSES]), "value"));
-    assert_eq!(twice, 2 * once);
+    clean(&["merge", &base, &head, "-o", &merged]);
+    let [one, other, both] =
+        [&base, &head, &merged].map(|input| sum(&json(&["where", input, "instructions"]), "value"));
+    assert_eq!(both, one + other);
 }
 
 #[test]

@@ -86,7 +86,7 @@ class KnownCounts(unittest.TestCase):
                     self.assertEqual(found[name]["sites"][0]["executions"], N)
 
     def test_functions_add_up_to_the_runs_own_counts(self):
-        for metric in "instructions", "calls", "allocations":
+        for metric in "instructions", "calls", "allocations", "GC[0] object visits":
             found = where(run_of("loops"), metric)
             self.assertEqual(found["total"], total(run_of("loops"), metric))
             self.assertEqual(found["total"] - found["unaccounted"], sum(row["value"] for row in found["functions"]))

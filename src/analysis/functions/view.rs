@@ -42,7 +42,9 @@ impl Breakdown {
         if self.total > 0 {
             let listed = functions.iter().map(|row| row.share).sum();
             let (all, unaccounted) = (counted(self.functions.len(), "function"), self.unaccounted as f64);
-            summary += &format!(" in {all}; those below have {}", Cell::share(listed));
+            if !functions.is_empty() {
+                summary += &format!(" in {all}; those below have {}", Cell::share(listed));
+            }
             summary += &format!(". Unaccounted for: {}", amount(unaccounted));
             if self.outside_functions > 0 {
                 summary += &format!(

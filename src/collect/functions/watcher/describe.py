@@ -23,7 +23,9 @@ def opcodes_header() -> str:
     listed_roles = ", ".join(f"[{numbers[name]}] = {role}" for name, role in roles.items())
     # Each is named after its two halves. The list ends in zeros, since C has no empty array.
     fused = "".join(
-        "{{{}, {}, {}}}, ".format(*(numbers[part] for part in [*name.split("__"), name])) for name in numbers if "__" in name
+        "{{{}, {}, {}}}, ".format(*(numbers[part] for part in [*name.split("__"), name]))
+        for name in numbers
+        if "__" in name
     )
     return (
         "enum Role { OTHER, FAMILY, FORM, GENERAL_FORM, PLAIN_RESUME };\n"

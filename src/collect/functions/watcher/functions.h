@@ -23,14 +23,17 @@ typedef struct Stack {
 
 // An instruction that has specialized forms.
 typedef struct {
-    int offset;
-    int family;
+    int offset, line, column;
+    // Opcodes: the generic one, and the one that was last seen here.
+    int family, form;
     uint64_t executions;
 } Site;
 
 struct Function {
+    // Null once it has been freed. A reference would keep its constants alive, and so bring collections forward.
     PyCodeObject *code;
     char *file, *name;
+    int line;
     // The instructions that have run when the start event comes.
     uint64_t prologue;
     // By offset.
@@ -76,13 +79,21 @@ static void fuse_again(PyCodeObject *code, int second) {
     }
 }
 
+// 0 where the compiler has recorded none.
+static int coordinate(PyObject *position, Py_ssize_t index) {
+    PyObject *number = position ? PyTuple_GET_ITEM(position, index) : Py_None;
+    return number == Py_None ? 0 : (int)PyLong_AsLong(number);
+}
+
 static void read_bytecode(Function *function) {
     // Here every instruction is in its generic form, and inline caches are zeros.
     PyObject *bytecode = checked(PyCode_GetCode(function->code));
     const unsigned char *bytes = (const unsigned char *)PyBytes_AS_STRING(bytecode);
+    PyObject *positions = checked(PyObject_CallMethod((PyObject *)function->code, "co_positions", NULL));
     uint64_t since_entry = 0;
     for (int offset = 0; offset < PyBytes_GET_SIZE(bytecode); offset += 2) {
         const int opcode = bytes[offset];
+        PyObject *position = PyIter_Next(positions);
         // What comes before this runs when a generator is made, long before it starts.
         since_entry = opcode == OPCODE_RETURN_GENERATOR ? 0 : since_entry + 1;
         if (OPCODE_ROLES[opcode] == PLAIN_RESUME && !function->prologue) {
@@ -93,10 +104,28 @@ static void read_bytecode(Function *function) {
         }
         if (OPCODE_ROLES[opcode] == FAMILY) {
             function->sites = checked(realloc(function->sites, (function->site_count + 1) * sizeof(Site)));
-            function->sites[function->site_count++] = (Site){offset, opcode, 0};
+            function->sites[function->site_count++] =
+                (Site){offset, coordinate(position, 0), coordinate(position, 2), opcode, opcode, 0};
         }
+        Py_XDECREF(position);
     }
+    Py_DECREF(positions);
     Py_DECREF(bytecode);
+}
+
+static void note_forms(Function *function) {
+    for (size_t at = 0; function->code && at < function->site_count; at++) {
+        function->sites[at].form = (unsigned char)function->code->co_code_adaptive[function->sites[at].offset];
+    }
+}
+
+// The interpreter calls this with a code object's record, if it has one, while its bytecode is still there.
+static void on_code_freed(void *record) {
+    Function *function = record;
+    if (function) {
+        note_forms(function);
+        function->code = NULL;
+    }
 }
 
 static Function *function_of(PyObject *code) {
@@ -106,8 +135,8 @@ static Function *function_of(PyObject *code) {
     }
     const uint64_t allocated_before = allocations();
     Function *function = checked(calloc(1, sizeof(Function)));
-    // The code is kept alive, so that its sites can be read at the end.
-    function->code = (PyCodeObject *)Py_NewRef(code);
+    function->code = (PyCodeObject *)code;
+    function->line = function->code->co_firstlineno;
     function->file = copy_of(function->code->co_filename);
     function->name = copy_of(function->code->co_qualname);
     function->without_callers = (Stack){.function = function, .depth = DEEPEST_STACK};
@@ -125,7 +154,8 @@ static int compare_offsets(const void *one, const void *other) {
 
 static Site *site_at(const Function *function, int offset) {
     const Site wanted = {.offset = offset};
-    return function->sites ? bsearch(&wanted, function->sites, function->site_count, sizeof(Site), compare_offsets) : NULL;
+    return function->sites ? bsearch(&wanted, function->sites, function->site_count, sizeof(Site), compare_offsets)
+                           : NULL;
 }
 
 // A recursive call leads back to the stack that the function already has.

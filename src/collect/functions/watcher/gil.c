@@ -22,7 +22,8 @@ static int hook_then_signal(Signal real, pthread_cond_t *condition) {
 
 static int replacement(pthread_cond_t *condition) { return hook_then_signal(pthread_cond_signal, condition); }
 
-__attribute__((used, section("__DATA,__interpose"))) static const Signal interposed[] = {replacement, pthread_cond_signal};
+__attribute__((used, section("__DATA,__interpose"))) static const Signal interposed[] = {replacement,
+                                                                                         pthread_cond_signal};
 
 #else
 

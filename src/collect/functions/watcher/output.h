@@ -29,28 +29,26 @@ static void write_counts(FILE *out, const Counts *counts) {
     fputc(']', out);
 }
 
-static void write_site(FILE *out, PyCodeObject *code, const Site *site) {
-    int line = 0;
-    int column = 0;
-    int end = 0;
-    PyCode_Addr2Location(code, site->offset, &line, &column, &end, &end);
-    const char *instruction = OPCODE_NAMES[(unsigned char)code->co_code_adaptive[site->offset]];
-    fprintf(out, "{\"offset\":%d,\"line\":%d,\"column\":%d,", site->offset, line < 0 ? 0 : line, column < 0 ? 0 : column);
+static void write_site(FILE *out, const Site *site) {
+    const char *instruction = OPCODE_NAMES[site->form];
+    fprintf(out, "{\"offset\":%d,\"line\":%d,\"column\":%d,", site->offset, site->line < 0 ? 0 : site->line,
+            site->column);
     fprintf(out, "\"family\":\"%s\",\"instruction\":\"%s\",\"executions\":%" PRIu64 "}", OPCODE_NAMES[site->family],
             instruction ? instruction : "", site->executions);
 }
 
-static void write_function(FILE *out, const Function *function) {
+static void write_function(FILE *out, Function *function) {
+    note_forms(function);
     fputs("\n{\"file\":", out);
     write_text(out, function->file);
     fputs(",\"name\":", out);
     write_text(out, function->name);
-    fprintf(out, ",\"line\":%d,", function->code->co_firstlineno);
+    fprintf(out, ",\"line\":%d,", function->line);
     write_counts(out, &function->without_callers.counts);
     fputs(",\"sites\":[", out);
     for (size_t at = 0; at < function->site_count; at++) {
         fputs(comma_unless_first(at), out);
-        write_site(out, function->code, &function->sites[at]);
+        write_site(out, &function->sites[at]);
     }
     fputs("]}", out);
 }

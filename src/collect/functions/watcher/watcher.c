@@ -45,7 +45,8 @@ static PyObject *enter(Function *function, PyObject *offset, uint64_t instructio
 }
 
 // Every event's first two arguments are the code object and the offset in it.
-#define CALLBACK(name) static PyObject *name(PyObject *Py_UNUSED(self), PyObject *const *args, Py_ssize_t Py_UNUSED(count))
+#define CALLBACK(name) \
+    static PyObject *name(PyObject *Py_UNUSED(self), PyObject *const *args, Py_ssize_t Py_UNUSED(count))
 
 CALLBACK(on_start) {
     Function *function = function_of(args[0]);
@@ -67,7 +68,8 @@ CALLBACK(on_leave) {
     book(&leaving->counts, (Foreign){.allocations = allocated_for(args[1])});
     if (depth) {
         thread.depth--;
-        memmove((void *)&thread.stacks[depth - 1], (void *)&thread.stacks[depth], (thread.depth + 1 - depth) * sizeof(Stack *));
+        memmove((void *)&thread.stacks[depth - 1], (void *)&thread.stacks[depth],
+                (thread.depth + 1 - depth) * sizeof(Stack *));
     }
     if (!thread.depth) {
         free((void *)thread.stacks);
@@ -128,7 +130,9 @@ static PyObject *start_afresh_after(PyObject *real) {
     return result;
 }
 
-static PyObject *on_clear(PyObject *Py_UNUSED(self), PyObject *Py_UNUSED(none)) { return start_afresh_after(real_clear); }
+static PyObject *on_clear(PyObject *Py_UNUSED(self), PyObject *Py_UNUSED(none)) {
+    return start_afresh_after(real_clear);
+}
 
 static PyObject *on_dump(PyObject *Py_UNUSED(self), PyObject *Py_UNUSED(none)) {
     save();
@@ -178,8 +182,13 @@ static int find_counters(void) {
 
 static int start(void) {
     static PyMethodDef function_events[] = {
-        EVENT("PY_START", on_start), EVENT("PY_RESUME", on_resume), EVENT("PY_THROW", on_throw),
-        EVENT("PY_RETURN", on_leave), EVENT("PY_YIELD", on_leave), EVENT("PY_UNWIND", on_leave), {0},
+        EVENT("PY_START", on_start),
+        EVENT("PY_RESUME", on_resume),
+        EVENT("PY_THROW", on_throw),
+        EVENT("PY_RETURN", on_leave),
+        EVENT("PY_YIELD", on_leave),
+        EVENT("PY_UNWIND", on_leave),
+        {0},
     };
     static PyMethodDef site_events[] = {EVENT("INSTRUCTION", on_instruction), {0}};
     static PyMethodDef clear = {"_stats_clear", on_clear, METH_NOARGS, NULL};
@@ -196,8 +205,9 @@ static int start(void) {
     book_start_up(&outside.counts);
     PyObject *monitoring = PySys_GetObject("monitoring");
     disable = checked(PyObject_GetAttrString(monitoring, "DISABLE"));
-    extra_index = PyUnstable_Eval_RequestCodeExtraIndex(NULL);
-    if (follow_threads() < 0 || subscribe(monitoring, getenv("PYSTATS_WATCH_SITES") ? site_events : function_events) < 0) {
+    extra_index = PyUnstable_Eval_RequestCodeExtraIndex(on_code_freed);
+    if (follow_threads() < 0 ||
+        subscribe(monitoring, getenv("PYSTATS_WATCH_SITES") ? site_events : function_events) < 0) {
         return -1;
     }
     real_clear = replace_in_sys(&clear);
