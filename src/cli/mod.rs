@@ -49,6 +49,7 @@ fn run(cli: &Cli) -> Result<Status> {
             "--json-output, --allow-empty and inputs before the command belong to the plain report; use -o after a command",
         ));
     }
+    commands::choose_table_width(cli.shared.output.as_deref().is_none_or(output::is_stdout));
     let context = &mut Context::new(&cli.shared)?;
     match &cli.command {
         None => commands::report::run(context, report)?,

@@ -21,7 +21,7 @@ pub fn render(document: &Document, width: usize) -> String {
 }
 
 /// Like [`render`], but a section inside another is set tight, and its tables have no headings.
-pub fn render_within(document: &Document, width: usize) -> String {
+pub fn render_compact(document: &Document, width: usize) -> String {
     Page { width, is_compact: true }.render(document)
 }
 

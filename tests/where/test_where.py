@@ -43,6 +43,15 @@ def total(run, metric):
     return int(pystats("query", run, metric, "--format", "value"))
 
 
+def copy_of_tree(name, *also_linked):
+    tree = Path(name).resolve()
+    tree.mkdir()
+    shutil.copy(TREE / "python", tree)
+    for linked in "pybuilddir.txt", "build", "Modules", "Makefile", *also_linked:
+        (tree / linked).symlink_to(TREE / linked)
+    return tree
+
+
 def line_of(program, text):
     return (PROGRAMS / f"{program}.py").read_text().splitlines().index(text) + 1
 
@@ -97,6 +106,12 @@ class KnownCounts(unittest.TestCase):
         for metric in "instructions", "opcode[RESUME_CHECK].execution_count":
             self.assertEqual(total(plain, metric), total(run_of("loops"), metric))
 
+    def test_shared_isolation_and_kept_dumps_give_the_same_functions(self):
+        options = ["--functions", "--processes", 1, "--isolation", "shared", "--keep-dumps", "kept"]
+        shared = collect("shared.json", PROGRAMS / "loops.py", *options)
+        self.assertEqual(where("kept", "calls")["functions"], where(shared, "calls")["functions"])
+        self.assertEqual(functions(shared, "calls")["caller"]["value"], N)
+
     def test_a_large_run_keeps_what_matters_within_its_bound(self):
         run = run_of("many")
         parts = json.loads(Path(run).read_text())["_pystats_parts"]
@@ -112,19 +127,18 @@ class KnownCounts(unittest.TestCase):
             self.assertNotIn(text, saved)
         self.assertIn('"multiprocessing/pool.py"', saved)
 
-    def test_a_missing_compiler_is_an_error_before_anything_runs(self):
+    def test_a_missing_compiler_or_header_is_an_error_before_anything_runs(self):
         program = ["--functions", "--name", "marks", "--", "-c", "open('ran', 'w')"]
         self.assertIn("compiler", collect("none.json", *program, status=2, CC="no-such-cc"))
+        bare = copy_of_tree("bare", "Lib")
+        self.assertIn("headers are missing", collect("none.json", *program, tree=bare, status=2))
         self.assertFalse(Path("ran").exists())
 
 
 class SlowedLibrary(unittest.TestCase):
     def test_a_slower_function_in_re_is_named(self):
-        tree = Path("slowed").resolve()
+        tree = copy_of_tree("slowed", "Include", "pyconfig.h")
         shutil.copytree(TREE / "Lib", tree / "Lib", ignore=shutil.ignore_patterns("test"))
-        shutil.copy(TREE / "python", tree)
-        for name in "pybuilddir.txt", "build", "Modules", "Include", "pyconfig.h", "Makefile":
-            (tree / name).symlink_to(TREE / name)
         script = Path("compiles.py")
         script.write_text("import re\nfor n in range(300):\n    re.compile(f'(a|b{n})[c-f]+x')\n")
         base = collect("base.json", script, "--functions", tree=tree)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::rendered;
+use super::{rendered, table_width};
 use crate::cli::Status;
 use crate::cli::args::Format;
 use crate::cli::context::Context;
@@ -17,8 +17,6 @@ use crate::render::data::{self, Field};
 use crate::render::{line_chart, terminal};
 use crate::series::{DEFAULT_MIN_CHANGE, Request, Selection, Series};
 use crate::verdict::Gate;
-
-const WIDTH_OF_A_FILE: usize = 100;
 
 /// Follow metrics across commits, and find the changes that last
 #[derive(clap::Args)]
@@ -136,18 +134,13 @@ pub fn run(context: &mut Context, args: &Args) -> Result<Status> {
         }
         Format::Html => page::history(&series, args.absolute),
         Format::Table => {
-            let width = terminal_width(context);
-            terminal::render_within(&series.screen(args.absolute, width), width)
+            let width = table_width();
+            terminal::render_compact(&series.screen(args.absolute, width), width)
         }
         _ => rendered(&series.document(args.absolute), format),
     };
     context.emit(text, args.plot.as_deref().map(|path| (path, line_chart::render(&series.chart(args.absolute)))))?;
     Ok(series.check.as_ref().map_or(Status::Done, |verdict| conclude(context, verdict)))
-}
-
-fn terminal_width(context: &Context) -> usize {
-    let terminal = terminal_size::terminal_size_of(std::io::stdout()).filter(|_| context.flags.output.is_none());
-    terminal.map_or(WIDTH_OF_A_FILE, |(width, _)| usize::from(width.0))
 }
 
 fn series_csv(series: &Series) -> String {
