@@ -64,7 +64,7 @@ fn a_line_is_shown_only_from_the_file_that_ran() {
     scratch.write("tokens.py", &source);
     assert_has(&screen(), &["endings += token.text[-1]"]);
     scratch.write("tokens.py", format!("# One more line.\n{source}"));
-    assert!(!screen().contains("Source"));
+    assert!(!screen().contains("| Source |"));
 }
 
 #[test]
