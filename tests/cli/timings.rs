@@ -267,3 +267,29 @@ fn slow_nights_are_no_part_of_what_the_time_did() {
         assert_about(&event(&series, "instructions", "scimark")["time_change"], 0.3);
     }
 }
+
+#[test]
+fn a_commit_fails_one_check_even_if_a_second_benchmark_confirms_it_later() {
+    let tree = Tree::new();
+    let mut alarms = Vec::new();
+    for night in 0..11 {
+        tree.time(night, ["", "fast"], |name| match (name, night) {
+            ("nbody", 6) => 2.0,
+            ("nbody" | "telco", 5..) => 1.2,
+            _ => 1.0,
+        });
+        alarms.extend((night >= 3 && tree.check() != Some(0)).then_some(night));
+    }
+    assert_eq!(alarms, [7]);
+    assert_eq!(each(&tree.json(&[])["events"], "commit"), [commit(5), commit(5)]);
+}
+
+#[test]
+fn benchmarks_are_picked_by_their_own_names_or_their_scripts() {
+    let tree = Tree::with_changes(6);
+    let timed = |args: &[&str]| each(&tree.json(&[&["--metric", "time"], args].concat())["series"], "variant");
+    assert_eq!(timed(&["--benchmark", "scimark"]), ["scimark_fft", "scimark_lu"]);
+    assert_eq!(timed(&["--exclude-benchmark", "scimark", "--exclude-benchmark", "*a*"]), ["nbody", "telco"]);
+    let changes = json(&["changes", &tree.folder(0), &tree.folder(5), "--benchmark", "nbody"]);
+    assert_eq!(each(&changes["times"], "benchmark"), ["nbody"]);
+}

@@ -87,11 +87,12 @@ impl Check<'_> {
 
     /// The slowdowns that a step from `first` on confirmed.
     pub(super) fn times(&mut self, first: usize) {
-        for event in self.series.time_alarms(first.saturating_sub(1)) {
-            let track = &self.series.tracks[event.track];
-            if !self.gate.allowed.iter().any(|allowed| allowed.covers_measurement(&track.benchmark, &track.metric)) {
-                self.fail(failure(track, event.before, event.after), event.steps);
-            }
+        let Self { series, gate, .. } = *self;
+        let is_checked = |track: &Track| {
+            !gate.allowed.iter().any(|allowed| allowed.covers_measurement(&track.benchmark, &track.metric))
+        };
+        for event in series.time_alarms(first, is_checked) {
+            self.fail(failure(&series.tracks[event.track], event.before, event.after), event.steps);
         }
     }
 }

@@ -8,7 +8,8 @@ use std::ops::Range;
 use super::slow_nights::{self, LEAST_BENCHMARKS, Row, SlowNights, timed_runs};
 use crate::number::median;
 
-/// How many runs in a row confirm a change, and how many it takes if the benchmark has strayed that way before.
+/// How many runs in a row confirm a change, and how many it takes if they are doubtful: disturbed, or of a benchmark
+/// that has strayed that way before.
 const CONFIRMING_RUNS: [usize; 2] = [3, 6];
 const STRAYS: usize = 2;
 /// How many earlier runs show a benchmark's noise, and how many of them its recent level.
@@ -16,7 +17,8 @@ const MEMORY: usize = 40;
 const RECENT: usize = 8;
 /// Each run of a new level lies this many standard deviations from the old one.
 const DEVIATIONS: f64 = 4.0;
-/// Where a run's processes disagree this many times more than usual, something else ran on the machine.
+/// Where a run's processes disagree this many times more than usual, something else may have run on the machine.
+/// The change must then be as many times clearer.
 const DISTURBED: f64 = 3.0;
 /// The least change of one benchmark, and of most at once. Another build of the same code moves one by a few percent.
 const LEAST_CHANGE: f64 = 0.05;
@@ -152,15 +154,13 @@ impl Suite<'_> {
             nearest > 0.6 && new.iter().all(|height| share(height) < 2.0) && share(&heights[first - 1]) <= 0.5;
         let deviations = if is_level { nearest * size.abs() / self.noise(row, window) } else { 0.0 };
         let is_large = size.abs() >= LEAST_CHANGE.ln_1p() && size.exp_m1().abs() >= self.least_change;
-        let is_believed = match window {
-            _ if window >= CONFIRMING_RUNS[1] => true,
-            _ if window >= CONFIRMING_RUNS[0] => strays < STRAYS,
-            _ => strays == 0 && self.error(row, last(runs, window)) <= DISTURBED * self.error(row, &runs[..first]),
-        };
+        let is_disturbed = self.error(row, last(runs, window)) > DISTURBED * self.error(row, &runs[..first]);
+        let is_doubtful = strays >= if window < CONFIRMING_RUNS[0] { 1 } else { STRAYS }
+            || is_disturbed && deviations < DISTURBED * DEVIATIONS;
         Some(Move {
             size,
             is_clear: deviations > 1.0,
-            is_change: is_large && deviations > DEVIATIONS && is_believed,
+            is_change: is_large && deviations > DEVIATIONS && (!is_doubtful || window == CONFIRMING_RUNS[1]),
             old: last(&runs[..first], CONFIRMING_RUNS[0]).to_vec(),
             new: runs[first..].to_vec(),
         })

@@ -139,10 +139,14 @@ impl Suite<'_> {
 }
 
 impl Series {
-    /// The slowdowns that a step after the one at `since` confirmed. Each is confirmed at one step, and so fails one check.
-    pub fn time_alarms(&self, since: usize) -> impl Iterator<Item = &Event> {
-        self.events
-            .iter()
-            .filter(move |event| event.confirmed_at.is_some_and(|at| at > since) && event.after > event.before)
+    /// The slowdowns that `is_checked` keeps and that a step from `first` on confirmed. A commit fails one check: if
+    /// its slowdown of another benchmark is confirmed only later, that is no news.
+    pub fn time_alarms(&self, first: usize, is_checked: impl Fn(&Track) -> bool) -> Vec<&Event> {
+        let slowdowns = self.events.iter().filter(|event| event.confirmed_at.is_some() && event.after > event.before);
+        let mut slowdowns: Vec<&Event> = slowdowns.filter(|event| is_checked(&self.tracks[event.track])).collect();
+        let is_old = |event: &&&Event| event.confirmed_at < Some(first);
+        let reported: Vec<usize> = slowdowns.iter().filter(is_old).map(|event| event.steps[1]).collect();
+        slowdowns.retain(|event| !reported.contains(&event.steps[1]));
+        slowdowns
     }
 }
