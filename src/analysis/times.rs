@@ -42,7 +42,7 @@ pub struct TimeChange {
 
 impl TimeChanges {
     pub fn new(comparison: &Comparison, samples: [&Samples; 2]) -> Self {
-        let [base, head] = &samples.map(|side| Times::of(&Vec::from_iter(side.files.iter().map(|file| ("", file)))));
+        let [base, head] = &samples.map(|side| Times::of(&side.files));
         let pair = |name: &str| comparison.pairs().iter().find(|pair| comparison.has_benchmarks() && pair.name == name);
         let name = |timed: &Timed| timed.counted_as(|name| pair(name).is_some()).unwrap_or(&timed.benchmark).to_owned();
         let common = head.0.keys().filter(|timed| base.0.contains_key(*timed));

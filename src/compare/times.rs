@@ -19,22 +19,23 @@ pub struct Timed {
 }
 
 impl Timed {
-    /// The samples of one run's files, each given with its variant. Folders that time the same benchmark are variants too.
-    pub fn samples<'a>(files: &[(&str, &'a MeasurementFile)]) -> Vec<(Self, &'a [Sample])> {
-        let benchmarks = |file: &'a MeasurementFile| file.found.samples.chunk_by(|one, next| one.part == next.part);
-        let mut folders = IndexMap::<(&str, &str), IndexSet<&str>>::new();
-        for (variant, file) in files {
-            for samples in benchmarks(file) {
-                folders.entry((variant, &samples[0].part)).or_default().insert(&file.folder);
-            }
+    /// The samples of one input's files, a benchmark and a metric at a time. Folders that time the same benchmark
+    /// are variants, in place of the input's own.
+    pub fn samples<'a>(variant: &str, files: &'a [MeasurementFile]) -> Vec<(Self, &'a [Sample])> {
+        let benchmarks = |file: &'a MeasurementFile| {
+            file.found.samples.chunk_by(|one, next| (&one.part, &one.metric) == (&next.part, &next.metric))
+        };
+        let mut folders = IndexMap::<&str, IndexSet<&str>>::new();
+        for file in files {
+            benchmarks(file).for_each(|samples| _ = folders.entry(&samples[0].part).or_default().insert(&file.folder));
         }
         let mut all = Vec::new();
-        for (variant, file) in files {
+        for file in files {
             let machine = Self::machine_of(file);
             for samples in benchmarks(file) {
                 let benchmark = samples[0].part.clone();
-                let is_folder_telling = folders[&(*variant, &*benchmark)].len() > 1 && !file.folder.is_empty();
-                let variant = if is_folder_telling { &file.folder } else { *variant }.to_owned();
+                let is_folder_telling = folders[&*benchmark].len() > 1 && !file.folder.is_empty();
+                let variant = if is_folder_telling { &file.folder } else { variant }.to_owned();
                 all.push((Self { machine: machine.clone(), variant, benchmark }, samples));
             }
         }
@@ -42,7 +43,7 @@ impl Timed {
     }
 
     /// bench_runner's name for the machine, and then its host name.
-    pub fn machine_of(file: &MeasurementFile) -> String {
+    fn machine_of(file: &MeasurementFile) -> String {
         let runner =
             BenchRunnerName::parse(file.origin.last_name()).map(|name| format!("{}-{}", name.runner, name.machine));
         Vec::from_iter(runner.into_iter().chain(file.found.host.clone())).join("/")
@@ -59,9 +60,9 @@ impl Timed {
 pub struct Times(pub IndexMap<Timed, f64>);
 
 impl Times {
-    pub fn of(files: &[(&str, &MeasurementFile)]) -> Self {
+    pub fn of(files: &[MeasurementFile]) -> Self {
         let mut sums = IndexMap::<Timed, (f64, f64)>::new();
-        for (timed, samples) in Timed::samples(files) {
+        for (timed, samples) in Timed::samples("", files) {
             let (sum, weights) = sums.entry(timed).or_default();
             for sample in samples.iter().filter(|sample| sample.metric == pyperf::TIME) {
                 *sum += sample.value.unwrap_or(0.0) * sample.weight as f64;

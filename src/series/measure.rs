@@ -117,15 +117,9 @@ impl<'a> Measured<'a> {
         Ok(())
     }
 
-    /// When pyperf began to measure.
-    pub fn measured_at(&self) -> Option<&str> {
-        self.timings.files.first()?.1.found.measured_at.as_deref()
-    }
-
     /// Takes in a step that has nothing but timings.
     pub fn absorb_timings(&mut self, other: Self) {
-        self.timings.files.extend(other.timings.files);
-        self.timings.unread.extend(other.timings.unread);
+        self.timings.absorb(other.timings);
         self.diagnostics.extend(other.diagnostics);
         self.omissions.extend(other.omissions);
         self.is_damaged |= other.is_damaged;
@@ -145,11 +139,12 @@ impl<'a> Measured<'a> {
     fn add_samples(&mut self, source: &'a Source, samples: Samples) {
         self.note_damage(&samples);
         self.timings.unread.extend(samples.has_unread_timings.then_some(source));
+        let mut timings = Vec::new();
         for file in samples.files {
             file.found.commits.iter().for_each(|commit| self.saw_commit(commit));
             self.date = self.date.take().or_else(|| file.found.commit_date.clone());
             if file.tool == pyperf::TOOL {
-                self.timings.files.push((&source.variant, file));
+                timings.push(file);
                 continue;
             }
             self.has_more_than_timings = true;
@@ -160,6 +155,7 @@ impl<'a> Measured<'a> {
                 self.repeats.entry(name).or_insert_with(|| Values::new(sample.quantity)).add(sample);
             }
         }
+        self.timings.add(&source.variant, &timings);
     }
 
     fn add_run(&mut self, source: &'a Source, run: &Run, selection: &Selection) {

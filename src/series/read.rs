@@ -131,9 +131,9 @@ fn put_in_order(read: &mut [(Step, Measured)], plan: &Plan, request: &Request) -
         };
     }
     if undated.len() == read.len() {
-        let were_all_timed = read.iter().all(|(_, measured)| measured.measured_at().is_some());
+        let were_all_timed = read.iter().all(|(_, measured)| measured.timings.measured_at.is_some());
         if were_all_timed {
-            read.sort_by(|one, other| one.1.measured_at().cmp(&other.1.measured_at()));
+            read.sort_by(|one, other| one.1.timings.measured_at.cmp(&other.1.timings.measured_at));
             (0..).zip(read).for_each(|(n, (step, _))| step.n = n);
         }
         let order = if were_all_timed { "when they were measured" } else { "name" };

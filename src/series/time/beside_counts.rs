@@ -81,17 +81,14 @@ fn runs_around(event: &Event, all: &[Event], usable: &BTreeSet<usize>) -> [Vec<u
 
 /// Returns what there is to say of the timing files.
 fn read_unread(step: &mut Measured, options: &ReadOptions) -> Result<Vec<Diagnostic>> {
-    let (mut files, mut said) = (Vec::new(), Vec::new());
+    let mut said = Vec::new();
     for source in std::mem::take(&mut step.timings.unread) {
         let mut loaded = ingest::load_source(source, options)?;
         loaded.samples.files.retain(|file| file.tool == pyperf::TOOL);
         step.note_damage(&loaded.samples);
         let is_of_timings = |said: &Diagnostic| loaded.samples.files.iter().any(|file| file.origin.name == said.file());
         said.extend(loaded.diagnostics.into_iter().filter(is_of_timings));
-        files.extend(loaded.samples.files.into_iter().map(|file| (&*source.variant, file)));
-    }
-    if !files.is_empty() {
-        step.timings.means = Times::of(&Vec::from_iter(files.iter().map(|(variant, file)| (*variant, file))));
+        step.timings.add(&source.variant, &loaded.samples.files);
     }
     Ok(said)
 }

@@ -7,7 +7,7 @@ mod slow_nights;
 
 use std::cmp::Reverse;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::measure::{Measured, below};
 use super::repeats::{self, Name, Repeats, Values};
@@ -22,13 +22,35 @@ pub use events::add_events;
 /// pyperf's results at one step.
 #[derive(Default)]
 pub struct Timings<'a> {
-    /// Each with the variant that its source's name gives. They wait here until all steps' machines are known.
-    pub files: Vec<(&'a str, MeasurementFile)>,
+    /// By benchmark and metric. They wait here until the machines of all steps are known.
+    repeats: IndexMap<(Timed, String), Values>,
+    /// When pyperf began to measure.
+    pub measured_at: Option<String>,
     /// Those that no chosen metric needed. They are read if there is a change to explain.
     pub unread: Vec<&'a Source>,
     /// `None` if nothing was timed.
     pub matches: Option<Matches>,
     means: Times,
+}
+
+impl Timings<'_> {
+    /// Keeps the little that is needed of one source's files. `variant` is from the source's name.
+    pub fn add(&mut self, variant: &str, files: &[MeasurementFile]) {
+        self.measured_at = self.measured_at.take().or_else(|| files.first()?.found.measured_at.clone());
+        for (timed, samples) in Timed::samples(variant, files) {
+            let key = (timed, samples[0].metric.clone());
+            let values = self.repeats.entry(key).or_insert_with(|| Values::new(samples[0].quantity));
+            samples.iter().for_each(|sample| values.add(sample));
+        }
+        let times = self.repeats.iter().filter(|((_, metric), _)| metric == pyperf::TIME);
+        self.means.0.extend(times.filter_map(|((timed, _), values)| Some((timed.clone(), values.point(0).mean?))));
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.repeats.extend(other.repeats);
+        self.means.0.extend(other.means.0);
+        self.unread.extend(other.unread);
+    }
 }
 
 /// What each line of pyperf's is of, by the line's variant.
@@ -55,33 +77,25 @@ impl TimedLines {
     }
 }
 
-/// Turns each step's files into repeats of the chosen metrics.
+/// Turns each step's timings into repeats of the chosen metrics.
 pub fn add_repeats(measured: &mut [Measured], selection: &Selection) -> TimedLines {
-    // For each machine: how many files it timed, and the last step.
+    // For each machine: how many steps it timed, and the last step.
     let mut machines = IndexMap::<String, (usize, usize)>::new();
     for (at, step) in measured.iter().enumerate() {
-        for machine in
-            step.timings.files.iter().map(|(_, file)| Timed::machine_of(file)).filter(|name| !name.is_empty())
-        {
-            let (files, last) = machines.entry(machine).or_default();
-            (*files, *last) = (*files + 1, at);
+        let theirs: IndexSet<&String> = step.timings.repeats.keys().map(|(timed, _)| &timed.machine).collect();
+        for machine in theirs.into_iter().filter(|name| !name.is_empty()) {
+            let (steps, last) = machines.entry(machine.clone()).or_default();
+            (*steps, *last) = (*steps + 1, at);
         }
     }
     let usual_machine = machines.into_iter().min_by_key(|(_, seen)| Reverse(*seen)).unwrap_or_default().0;
     let mut lines = TimedLines { usual_machine, ..TimedLines::default() };
 
     for step in measured {
-        let files = std::mem::take(&mut step.timings.files);
-        let files: Vec<(&str, &MeasurementFile)> = files.iter().map(|(variant, file)| (*variant, file)).collect();
-        step.timings.means = Times::of(&files);
         let mut all = Repeats::new();
-        for (timed, samples) in Timed::samples(&files) {
+        for ((timed, metric), values) in std::mem::take(&mut step.timings.repeats) {
             let variant = lines.variant(&timed);
-            for samples in samples.chunk_by(|one, next| one.metric == next.metric) {
-                let name = Name { metric: samples[0].metric.clone(), variant: variant.clone(), context: String::new() };
-                let values = all.entry(name).or_insert_with(|| Values::new(samples[0].quantity));
-                samples.iter().for_each(|sample| values.add(sample));
-            }
+            all.insert(Name { metric, variant: variant.clone(), context: String::new() }, values);
             lines.by_variant.entry(variant).or_insert(timed);
         }
         if !all.is_empty() {
