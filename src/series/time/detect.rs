@@ -153,7 +153,10 @@ impl Suite<'_> {
         let is_level =
             nearest > 0.6 && new.iter().all(|height| share(height) < 2.0) && share(&heights[first - 1]) <= 0.5;
         let deviations = if is_level { nearest * size.abs() / self.noise(row, window) } else { 0.0 };
-        let is_large = size.abs() >= LEAST_CHANGE.ln_1p() && size.exp_m1().abs() >= self.least_change;
+        // What is reported is the step from the last few runs.
+        let reported = to - median(last(&heights[..first], CONFIRMING_RUNS[0]).iter().copied());
+        let matters = |size: f64| size.abs() >= LEAST_CHANGE.ln_1p() && size.exp_m1().abs() >= self.least_change;
+        let is_large = matters(size) && matters(reported);
         let is_disturbed = self.error(row, last(runs, window)) > DISTURBED * self.error(row, &runs[..first]);
         let is_doubtful = strays >= if window < CONFIRMING_RUNS[0] { 1 } else { STRAYS }
             || is_disturbed && deviations < DISTURBED * DEVIATIONS;
