@@ -13,12 +13,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from grow_corpus import TESTDATA, grow
+from grow_corpus import TESTDATA, grow_suite, grow_unlike
 from timing import Command, Entry, output, table
 
 ROOT = Path(__file__).resolve().parent.parent
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
-PYSTATS, FLOOR = TARGET / "release/pystats", TARGET / "release/examples/floor"
+PYSTATS = Path(os.environ.get("PYSTATS", TARGET / "release/pystats"))
+FLOOR, NEAR_COPIES = TARGET / "release/examples/floor", TARGET / "release/examples/near_copies"
 AWK = '{ sum[$1] += $2 } END { for (key in sum) printf "%s:%.0f\\n", key, sum[key] }'
 CORES = os.cpu_count() or 1
 VERSIONS = ("3.12", "3.14-jit")
@@ -27,17 +28,21 @@ VERSIONS = ("3.12", "3.14-jit")
 @dataclass(frozen=True)
 class Setup:
     work: Path
+    corpora: Path
     dumps: Path
     files: int
     runs: int
     script: Path | None
     history: Path | None
+    real: Path | None
     baseline: Path | None
 
-    def corpus(self, version: str = "3.14-jit", benchmarks: int = 0) -> Path:
-        folder = self.work / f"{version}-in-{benchmarks}"
-        if not folder.exists():
-            grow(self.dumps / version, folder, self.files, benchmarks)
+    def corpus(self, version: str = "3.14-jit", shape: str = "suite") -> Path:
+        folder = self.corpora / f"{shape}-{version}-{self.files}"
+        if not folder.exists() and shape == "unlike":
+            grow_unlike(self.dumps / version, folder, self.files)
+        elif not folder.exists():
+            grow_suite(self.dumps / version, folder, self.files, has_folders=shape == "folders")
         return folder
 
     def ours(self, name: str, *arguments: str | Path) -> list[Entry]:
@@ -80,11 +85,24 @@ def warm(setup: Setup) -> None:
             Entry("pystats --io mmap", [PYSTATS, corpus, "--io", "mmap"]),
             Entry("pystats -j1", [PYSTATS, corpus, "-j1"]),
             Entry("floor, one thread", [FLOOR, "1", corpus]),
+            Entry("pystats -j64", [PYSTATS, corpus, "-j64"]),
         ]
         table(f"{version}, {setup.files:,} files", entries, setup.runs)
         if CORES > 1:
             theirs, ours = (entry.serial_share(CORES) for entry in entries[:2])
             print(f"\nSerial share: {ours:.1%}; the floor's {theirs:.1%}")
+        print(output([NEAR_COPIES, corpus]), end="")
+        unlike = setup.corpus(version, "unlike")
+        table(f"{version}, unlike files", [floor(unlike), *setup.ours("pystats", unlike)], setup.runs)
+
+
+def real(setup: Setup) -> None:
+    if setup.real:
+        table("A real suite", [floor(setup.real), *setup.ours("pystats", setup.real)], 5 * setup.runs)
+        print("\n" + output([NEAR_COPIES, setup.real]), end="")
+    three = setup.work / "three"
+    grow_unlike(setup.dumps / "3.12", three, 3)
+    table("Three dumps", [Entry("--version", [PYSTATS, "--version"]), *setup.ours("pystats", three)], 5 * setup.runs)
 
 
 def peers(setup: Setup) -> None:
@@ -144,10 +162,8 @@ def archives(setup: Setup) -> None:
         check_sums(archive.name, our_sums(archive), corpus)
 
 
-def shapes(setup: Setup) -> None:
-    gaps, one = setup.work / "gaps", setup.work / "one.txt"
-    grow(setup.dumps / "3.14-jit", gaps, setup.files, drop_pairs=0.1)
-    table("Each file less a tenth of its pair lines", [floor(gaps), *setup.ours("pystats", gaps)], setup.runs)
+def one_file(setup: Setup) -> None:
+    one = setup.work / "one.txt"
     with one.open("wb") as file:
         file.writelines(path.read_bytes() for path in setup.corpus().iterdir())
     entries = [floor(one), *setup.ours("pystats", one), Entry("pystats --io read", [PYSTATS, one, "--io", "read"])]
@@ -155,10 +171,11 @@ def shapes(setup: Setup) -> None:
 
 
 def benchmarks(setup: Setup) -> None:
-    corpus, out = setup.corpus(benchmarks=100), setup.work / "out"
+    corpus, out = setup.corpus(shape="folders"), setup.work / "out"
     entries = [
+        floor(corpus),
         *setup.ours("report", corpus),
-        Entry("merge", [PYSTATS, "merge", corpus]),
+        *setup.ours("merge", "merge", corpus),
         *setup.ours("suite", "suite", corpus, "--out-dir", out),
         *setup.ours("changes", "changes", corpus, corpus),
     ]
@@ -168,7 +185,7 @@ def benchmarks(setup: Setup) -> None:
 
 def series(setup: Setup) -> None:
     if setup.history:
-        entries = [floor(setup.history), Entry("pystats series", [PYSTATS, "series", setup.history])]
+        entries = [floor(setup.history), *setup.ours("pystats series", "series", setup.history)]
         table("A results tree", entries, setup.runs)
     saved = setup.work / "saved.json"
     output([PYSTATS, setup.corpus(), "-o", saved])
@@ -188,14 +205,14 @@ def growth(setup: Setup) -> None:
 
     entries = []
     for count in (setup.files // 8, setup.files // 8 * 10):
-        grow(setup.dumps / "3.14-jit", folder := setup.work / f"many-{count}", count, benchmarks=count)
+        grow_unlike(setup.dumps / "3.14-jit", folder := setup.work / f"many-{count}", count, benchmarks=count)
         entries.append(Entry(f"{count:,} benchmarks", [PYSTATS, "changes", folder, folder], True))
     table("changes", entries, setup.runs)
 
 
 # Growth comes last, because gigabytes of new files disturb whatever is measured next.
 PARTS: dict[str, Callable[[Setup], None]] = {
-    part.__name__: part for part in (warm, peers, script, cold, archives, shapes, benchmarks, series, growth)
+    part.__name__: part for part in (warm, real, peers, script, cold, archives, one_file, benchmarks, series, growth)
 }
 
 
@@ -206,14 +223,20 @@ def main() -> None:
     )
     parser.add_argument("--script", type=Path, help="CPython 3.12's summarize_stats.py; run this under that Python")
     parser.add_argument("--history", type=Path, help="a bench_runner results tree")
+    parser.add_argument("--real", type=Path, help="the dumps that `collect --keep-dumps` kept of a real suite")
     parser.add_argument("--baseline", type=Path, help="another build of pystats, to time beside this one")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to measure")
+    parser.add_argument("--corpora", type=Path, help="keep the corpora here, for the next time")
     parser.add_argument("--files", type=int, default=8000)
     parser.add_argument("--runs", type=int, default=40)
     args = parser.parse_args()
-    subprocess.run(["cargo", "build", "--release", "--bins", "--examples"], cwd=ROOT, check=True)
-    with tempfile.TemporaryDirectory() as work:
-        setup = Setup(Path(work), args.dumps, args.files, args.runs, args.script, args.history, args.baseline)
+    if "PYSTATS" not in os.environ:
+        targets = ["--bins", "--example", "floor", "--example", "near_copies"]
+        subprocess.run(["cargo", "build", "--release", *targets], cwd=ROOT, check=True)
+    with tempfile.TemporaryDirectory() as temporary:
+        work = Path(temporary)
+        corpora = args.corpora or work
+        setup = Setup(work, corpora, args.dumps, args.files, args.runs, args.script, args.history, args.real, args.baseline)
         for name in args.only:
             PARTS[name](setup)
 

@@ -76,8 +76,14 @@ impl Interner {
     /// Like [`Self::adopt`], for some of the slots.
     pub fn adopt_if(&mut self, other: &Self, is_wanted: impl Fn(Slot) -> bool) -> Result<Vec<Slot>, String> {
         let mut slots = vec![0; other.keys.len()];
+        let has_keys = !self.slots.is_empty();
+        if !has_keys {
+            self.slots.reserve(other.slots.len());
+            self.keys.reserve(other.slots.len());
+        }
         for (slot, key) in other.iter().filter(|(slot, _)| is_wanted(*slot)) {
-            slots[slot as usize] = self.get(key.text().as_bytes()).map_or_else(|| self.add_parsed(key.clone()), Ok)?;
+            let known = has_keys.then(|| self.get(key.text().as_bytes())).flatten();
+            slots[slot as usize] = known.map_or_else(|| self.add_parsed(key.clone()), Ok)?;
         }
         Ok(slots)
     }

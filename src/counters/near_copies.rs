@@ -33,7 +33,7 @@ pub struct Change {
 /// The near-copies of one model whose repeated lines are yet to be added.
 pub struct NearCopies {
     model: Arc<ModelCounts>,
-    /// The first of them in path order.
+    /// None of the model's keys was first seen later than this file.
     pub first: Arc<Origin>,
     files: u16,
     /// For each line, in how many of the files it was changed.

@@ -13,21 +13,18 @@ pub struct Positions {
 impl Positions {
     pub fn of(slots: &[Slot]) -> Self {
         let mut blocks = vec![(0u64, 0); slots.iter().max().map_or(0, |last| *last as usize / 64 + 1)];
-        let mut by_slot = vec![0; blocks.len() * 64];
-        for (position, slot) in (0..).zip(slots) {
-            blocks[*slot as usize / 64].0 |= 1 << (slot % 64);
-            by_slot[*slot as usize] = position;
+        slots.iter().for_each(|slot| blocks[*slot as usize / 64].0 |= 1 << (slot % 64));
+        let mut so_far = 0;
+        for (present, before) in &mut blocks {
+            (*before, so_far) = (so_far, so_far + present.count_ones());
         }
-        let mut positions = Vec::with_capacity(slots.len());
-        for ((present, before), by_bit) in blocks.iter_mut().zip(by_slot.as_chunks::<64>().0) {
-            *before = positions.len() as u32;
-            let mut left = *present;
-            while left != 0 {
-                positions.push(by_bit[left.trailing_zeros() as usize]);
-                left &= left - 1;
+        let mut found = Self { blocks: blocks.into(), positions: vec![0; so_far as usize].into() };
+        for (position, slot) in (0..).zip(slots) {
+            if let Some(rank) = found.rank(*slot) {
+                found.positions[rank] = position;
             }
         }
-        Self { blocks: blocks.into(), positions: positions.into() }
+        found
     }
 
     pub fn get(&self, slot: Slot) -> Option<usize> {

@@ -71,7 +71,7 @@ impl Sums {
             is_new = true;
             NearCopies::new(model, origin)
         });
-        if *origin < copies.first {
+        if self.first_seen.has_later_than(origin) && *origin < copies.first {
             (copies.first, is_first) = (origin.clone(), true);
         }
         copies.push(changes);

@@ -217,7 +217,10 @@ impl Visitor for Worker {
     fn piece(&mut self, file: &Arc<Origin>, offset: u64, read: impl FnOnce(Sink) -> Outcome) -> Outcome {
         let origin = Arc::new(Origin { offset, ..Origin::clone(file) });
         self.turn_to(&origin)?;
-        let (findings, ending) = Self::scan(&mut self.scanner, &mut self.sums, &origin, read)?;
+        let (mut findings, ending) = Self::scan(&mut self.scanner, &mut self.sums, &origin, read)?;
+        if let Some(previous) = self.pieces.last_mut().filter(|previous| previous.file == *file) {
+            findings.take_evidence(&mut previous.findings);
+        }
         self.pieces.push(Piece { file: file.clone(), offset, findings, ending });
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Findings;
 use super::damage::{Damage, Imbalance, Missing};
-use super::evidence::{Class, wrapping_sum};
+use super::evidence::Class;
 use crate::version::Version;
 use crate::version::always_written::{self, CHECKED};
 use crate::version::detect::Clues;
@@ -90,7 +90,7 @@ impl Findings {
             return Some(Damage::CutMidLine(text.clone()));
         }
         let keys = self.missing_keys(version, dumps);
-        let [executions, pairs] = [self.evidence.executions(), self.evidence.pairs()].map(wrapping_sum);
+        let [executions, pairs] = self.evidence.opcode_totals();
         if self.predates_markers(version) {
             return Some(Damage::Unfamiliar);
         }

@@ -3,7 +3,7 @@
 //! Each key belongs to one bin, which counts its lines and adds them up.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::keys::Keys;
 use super::role::Role;
@@ -140,7 +140,7 @@ pub struct Total {
 }
 
 /// Sums wrap, as the interpreter's own counters do.
-pub fn wrapping_sum(counts: &[u64]) -> u64 {
+fn wrapping_sum(counts: &[u64]) -> u64 {
     counts.iter().fold(0, |sum, count| sum.wrapping_add(*count))
 }
 
@@ -157,20 +157,34 @@ struct Bins {
     /// Longer than it need be: a load waits for a store that is a whole number of pages away.
     lines: [u64; BINS + 32],
     sums: [u64; BINS],
+    /// Of all executions and of all pairs. Added up once for a model and all near-copies that share its bins.
+    opcode_totals: OnceLock<[u64; 2]>,
 }
 
-static EMPTY_BINS: Bins = Bins { lines: [0; BINS + 32], sums: [0; BINS] };
+impl Default for Bins {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { lines: [0; BINS + 32], sums: [0; BINS], opcode_totals: OnceLock::new() }
+    }
+}
+
+static EMPTY_BINS: LazyLock<Box<Bins>> = LazyLock::new(Box::default);
 
 impl Evidence {
+    /// About how much memory it takes.
+    pub const BYTES: usize = size_of::<Bins>();
+
     fn bins(&self) -> &Bins {
-        self.bins.as_deref().unwrap_or(&EMPTY_BINS)
+        self.bins.as_deref().unwrap_or_else(|| &EMPTY_BINS)
     }
 
     fn bins_mut(&mut self) -> &mut Bins {
-        Arc::make_mut(self.bins.get_or_insert_with(|| {
+        let bins = Arc::make_mut(self.bins.get_or_insert_with(|| {
             assert!(ALWAYS_WRITTEN + always_written::KEYS.len() <= BINS);
-            Arc::new(EMPTY_BINS.clone())
-        }))
+            Arc::default()
+        }));
+        bins.opcode_totals.take();
+        bins
     }
 
     pub fn add(&mut self, slots: &[Slot], counts: &[u64], keys: &Keys) -> Roles {
@@ -182,7 +196,7 @@ impl Evidence {
     /// The evidence of the same lines, had some of their counts been greater by these amounts, which wrap.
     pub fn with_differences(&self, differences: impl Iterator<Item = (Tag, u64)> + Clone) -> Self {
         let mut evidence = self.clone();
-        let is_busy_regardless = self.executions().iter().any(|sum| *sum != 0);
+        let is_busy_regardless = self.opcode_totals()[0] != 0;
         if !is_busy_regardless || differences.clone().any(|(tag, _)| tag.is_count_checked()) {
             let sums = &mut evidence.bins_mut().sums;
             differences.for_each(|(tag, difference)| sums[tag.bin()] = sums[tag.bin()].wrapping_add(difference));
@@ -200,7 +214,7 @@ impl Evidence {
     }
 
     fn total(&self, bins: Range<usize>) -> Total {
-        let Bins { lines, sums } = self.bins();
+        let Bins { lines, sums, .. } = self.bins();
         Total { lines: lines[bins.clone()].iter().sum(), sum: wrapping_sum(&sums[bins]) }
     }
 
@@ -210,6 +224,11 @@ impl Evidence {
 
     pub fn markers(&self) -> Total {
         self.total(MARKERS)
+    }
+
+    /// Of all executions, and of all pairs.
+    pub fn opcode_totals(&self) -> [u64; 2] {
+        *self.bins().opcode_totals.get_or_init(|| [self.executions(), self.pairs()].map(wrapping_sum))
     }
 
     /// For each opcode.
@@ -234,7 +253,8 @@ impl Evidence {
 
     /// Whether every count but the markers is zero.
     pub fn is_idle(&self) -> bool {
-        self.bins().sums[..MARKERS.start].iter().chain(&self.bins().sums[MARKERS.end..]).all(|sum| *sum == 0)
+        self.opcode_totals()[0] == 0
+            && self.bins().sums[..MARKERS.start].iter().chain(&self.bins().sums[MARKERS.end..]).all(|sum| *sum == 0)
     }
 }
 

@@ -43,6 +43,11 @@ pub struct Findings {
 }
 
 impl Findings {
+    /// Takes over the bulk of another piece's findings, which adds up in any order. Both must later be appended.
+    pub fn take_evidence(&mut self, other: &mut Self) {
+        self.evidence.absorb(&std::mem::take(&mut other.evidence));
+    }
+
     /// Adds the findings of the next piece of the same file.
     pub fn append(&mut self, later: Self) {
         self.evidence.absorb(&later.evidence);

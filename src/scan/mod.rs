@@ -40,7 +40,7 @@ impl Shared {
     /// # Panics
     /// If the processor lacks `vectors`.
     pub fn new(vectors: Vectors) -> Self {
-        Self { keys: Keys::default(), fast_path: vectors.fast_path(), models: Models::default() }
+        Self { keys: Keys::default(), fast_path: vectors.fast_path(), models: Models::new(evidence::Evidence::BYTES) }
     }
 }
 

@@ -24,7 +24,7 @@ impl LineReader {
     pub fn end_run(&mut self) {
         let is_outdated = |models: &Models<()>| self.balance < 0 && models.is_full();
         if self.models.as_ref().is_none_or(is_outdated) {
-            self.models = Some(Models::default());
+            self.models = Some(Models::new(0));
         }
         self.balance = 0;
     }

@@ -18,13 +18,19 @@ const OPENING_BYTES: usize = 512;
 /// A longer text is no single real dump.
 const MAX_TEXT_BYTES: usize = 240 << 10;
 /// Room for a model of each benchmark of a suite.
-const MAX_BYTES: usize = 10 << 20;
+const MAX_BYTES: usize = 8 << 20;
+/// Up to this many models are made before any is known to pay.
+const TRIAL_MODELS: usize = 40;
+/// After that, more are made while one text in this many is a near-copy.
+const TEXTS_FOR_EACH_NEAR_COPY: u32 = 8;
+const MAX_CREDIT: u32 = 8 * TEXTS_FOR_EACH_NEAR_COPY;
 /// Each model with a text's opening is tried in turn.
 const MAX_WITH_ONE_OPENING: usize = 4;
 
 /// The models that all workers share.
 pub struct Models<T> {
     hasher: ahash::RandomState,
+    noted_bytes: usize,
     store: RwLock<Store<T>>,
 }
 
@@ -43,6 +49,8 @@ pub struct Search {
     pub changes: Vec<Change>,
     /// The opening of the latest text that had no model.
     latest_miss: u64,
+    /// Near-copies earn it, and other texts use it up.
+    credit: u32,
 }
 
 pub enum Found<T> {
@@ -53,52 +61,59 @@ pub enum Found<T> {
     Nothing,
 }
 
-impl<T> Default for Models<T> {
-    fn default() -> Self {
-        let store = Store { by_opening: Default::default(), openings: VecDeque::new(), bytes: 0 };
-        Self { hasher: ahash::RandomState::new(), store: RwLock::new(store) }
+impl<T> Store<T> {
+    fn has_room(&self) -> bool {
+        self.bytes + 2 * MAX_TEXT_BYTES <= MAX_BYTES
     }
 }
 
 impl<T> Models<T> {
+    /// `noted_bytes` is about how much memory a `T` holds.
+    pub fn new(noted_bytes: usize) -> Self {
+        let store = Store { by_opening: Default::default(), openings: VecDeque::new(), bytes: 0 };
+        Self { hasher: ahash::RandomState::new(), noted_bytes, store: RwLock::new(store) }
+    }
+
     pub fn find(&self, text: &[u8], fast_path: &dyn FastPath, search: &mut Search) -> Found<T> {
         let Some(opening) = self.opening(text) else { return Found::Nothing };
         let mut tried = 0;
-        let has_room = loop {
+        let (has_room, is_trial) = loop {
             let store = self.store.read().unwrap_or_else(PoisonError::into_inner);
             let Some(model) = store.by_opening.get(&opening).and_then(|models| models.iter().nth_back(tried)).cloned()
             else {
-                break store.bytes + text.len() <= MAX_BYTES;
+                break (store.has_room(), store.openings.len() < TRIAL_MODELS);
             };
             drop(store);
             if let Some(length) = model.compare(text, fast_path, &mut search.changes) {
+                search.credit = MAX_CREDIT.min(search.credit + TEXTS_FOR_EACH_NEAR_COPY);
                 return Found::NearCopy(model, length);
             }
             tried += 1;
         };
-        // Where no two texts are alike, making models would only cost time. So an older model gives way only
-        // when two texts in a row open alike, as those in a benchmark's folder do.
+        // Where no two texts are alike, making models would only cost time. But two texts in a row that open alike
+        // show that a benchmark's folder has begun, and for that an older model may give way.
         let repeats = std::mem::replace(&mut search.latest_miss, opening) == opening;
-        if tried < MAX_WITH_ONE_OPENING && (has_room || repeats) { Found::Wanted } else { Found::Nothing }
+        search.credit = search.credit.saturating_sub(1);
+        let is_worth_it = repeats || has_room && (is_trial || search.credit > 0);
+        if is_worth_it && tried < MAX_WITH_ONE_OPENING { Found::Wanted } else { Found::Nothing }
     }
 
-    /// Whether it may have no room for another model.
     pub fn is_full(&self) -> bool {
-        self.store.read().unwrap_or_else(PoisonError::into_inner).bytes + MAX_TEXT_BYTES > MAX_BYTES
+        !self.store.read().unwrap_or_else(PoisonError::into_inner).has_room()
     }
 
     /// Forgets the oldest models if there is no room for this one.
     pub fn add(&self, model: Model<T>) {
         let Some(opening) = self.opening(model.text()) else { return };
         let store = &mut *self.store.write().unwrap_or_else(PoisonError::into_inner);
-        store.bytes += model.bytes();
+        store.bytes += model.bytes() + self.noted_bytes;
         store.openings.push_back(opening);
         store.by_opening.entry(opening).or_default().push(Arc::new(model));
         while store.bytes > MAX_BYTES
             && let Some(oldest) = store.openings.pop_front()
             && let Some(mut models) = store.by_opening.remove(&oldest)
         {
-            store.bytes -= models.remove(0).bytes();
+            store.bytes -= models.remove(0).bytes() + self.noted_bytes;
             store.by_opening.extend((!models.is_empty()).then_some((oldest, models)));
         }
     }

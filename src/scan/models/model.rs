@@ -1,6 +1,7 @@
 //! One remembered text, and the comparison of another with it.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::counters::{Change, ModelCounts, Slot};
 use crate::scan::arch::{Ending, FastPath};
@@ -18,6 +19,8 @@ pub struct Model<T> {
     text: Box<[u8]>,
     /// Where in `text` each line's count ends.
     count_ends: Box<[u32]>,
+    /// A line shortly before the first that was changed in some near-copy. The others mostly change there too.
+    likely_start: AtomicUsize,
     pub counts: Arc<ModelCounts>,
     pub noted: T,
 }
@@ -34,14 +37,14 @@ impl<T> Model<T> {
         }
         text.truncate(length);
         let counts = Arc::new(ModelCounts::new(slots, counts));
-        Self { text: text.into(), count_ends: count_ends.into(), counts, noted }
+        Self { text: text.into(), count_ends: count_ends.into(), likely_start: AtomicUsize::new(0), counts, noted }
     }
 
     pub fn text(&self) -> &[u8] {
         &self.text
     }
 
-    /// About how much memory it takes.
+    /// About how much memory it takes, apart from what is noted.
     pub fn bytes(&self) -> usize {
         self.text.len() + self.count_ends.len() * size_of::<(u32, Slot, u64)>()
     }
@@ -74,10 +77,18 @@ impl<T> Model<T> {
     /// The first line from `from` on whose count ends at `position` or later. Changed lines tend to be neighbours.
     fn first_count_to_reach(&self, position: usize, from: usize) -> Option<usize> {
         const NEAR: usize = 16;
-        let ends = &self.count_ends[from..];
-        let near = ends.iter().take(NEAR).filter(|end| (**end as usize) < position).count();
-        let skipped = if near < NEAR { near } else { ends.partition_point(|end| (*end as usize) < position) };
-        (skipped < ends.len()).then_some(from + skipped)
+        let is_before = |end: &u32| (*end as usize) < position;
+        let likely = self.likely_start.load(Relaxed);
+        let start = if from == 0 && self.count_ends.get(likely).is_some_and(is_before) { likely } else { from };
+        let ends = &self.count_ends[start..];
+        let mut skipped = ends.iter().take(NEAR).filter(|end| is_before(end)).count();
+        if skipped == NEAR {
+            skipped = ends.partition_point(is_before);
+            if from == 0 {
+                self.likely_start.store((start + skipped).saturating_sub(NEAR / 4), Relaxed);
+            }
+        }
+        (skipped < ends.len()).then_some(start + skipped)
     }
 }
 

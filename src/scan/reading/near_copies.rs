@@ -16,7 +16,6 @@ pub struct Noted {
 }
 
 /// The counts so far of a file that is to become a model.
-#[derive(Default)]
 pub struct Recording {
     pub slots: Vec<Slot>,
     pub counts: Vec<u64>,
@@ -58,7 +57,10 @@ impl Reading<'_> {
 
     /// It takes a copy, because a mapped file could change between being scanned and being remembered.
     fn read_into_model(&mut self, lines: Vec<u8>) -> Outcome {
-        self.recording = Some(Recording::default());
+        // Growing step by step would leave holes between the models.
+        let line_count = memchr::memchr_iter(b'\n', &lines).count();
+        self.recording =
+            Some(Recording { slots: Vec::with_capacity(line_count), counts: Vec::with_capacity(line_count) });
         self.read_lines(&lines, 0)?;
         let (findings, writer) = (&self.findings, &self.writers.current);
         // Unknown counters after a dump's closing line wait for what follows, and stay out of the model.
