@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::comparison::{Comparison, Pair};
+use super::comparison::Comparison;
 use super::contribution::{Contribution, contributions, fraction};
 use crate::metrics::{HEADLINE, Metric};
 
@@ -19,14 +19,6 @@ pub struct Headline {
     /// Of head / base over the benchmarks where neither is zero, less one.
     pub geometric_mean: Option<f64>,
     pub benchmarks: Vec<Contribution>,
-}
-
-/// One family, in base and in head.
-#[derive(Serialize)]
-pub struct HitRate {
-    pub family: String,
-    pub rates: [Option<f64>; 2],
-    pub executions: [f64; 2],
 }
 
 impl Comparison<'_> {
@@ -55,18 +47,5 @@ impl Comparison<'_> {
             geometric_mean: fraction(logs.iter().sum(), logs.len() as f64).map(f64::exp_m1),
             benchmarks: contributions(differences),
         }
-    }
-
-    /// Of the families that ran on either side, by name.
-    pub fn hit_rates(&self) -> Vec<HitRate> {
-        let rates = self.family_names().map(|name| {
-            let executions = [0, 1].map(|side| {
-                let scaled =
-                    |pair: &Pair| pair.scales[side].apply(self.family(pair.runs()[side], name).executions() as f64);
-                self.pairs().iter().map(scaled).sum()
-            });
-            HitRate { family: name.to_owned(), rates: self.values(&Metric::HitRate(name.to_owned())), executions }
-        });
-        rates.filter(|rate| rate.executions != [0.0; 2]).collect()
     }
 }

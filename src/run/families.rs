@@ -18,10 +18,6 @@ impl Family {
         self.hits + self.misses + self.generic
     }
 
-    pub fn non_hits(self) -> u128 {
-        self.misses + self.generic
-    }
-
     pub fn hit_rate(self) -> Option<f64> {
         (self.executions() > 0).then(|| self.hits as f64 / self.executions() as f64)
     }
