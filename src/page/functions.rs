@@ -111,6 +111,9 @@ fn topics<Scope: Sync>(
                 let counted = format!("misses and generic executions of {family}");
                 ("families", family, counted, FUNCTIONS_OF_A_FAMILY)
             }
+            Metric::SpecializedShare => {
+                ("shares", metric.to_string(), "misses and generic executions".to_owned(), FUNCTIONS)
+            }
             _ => ("totals", metric.to_string(), metric.to_string(), FUNCTIONS),
         };
         let lists = scopes

@@ -21,7 +21,7 @@ const SECONDS = {
 const files = nightlyFiles(NIGHTS, {
   nbody: (night) => (night < 12 ? 10e6 : 12e6),
   scimark: () => 30e6,
-  chaos: (night) => (night >= 10 && night < 14 ? 13e6 : 10e6),
+  chaos: (night) => (night >= 10 && night < 12 ? 13e6 : 10e6),
   float: (night) => (night < NIGHTS - 1 ? 10e6 : 15e6),
 });
 for (let night = 0; night < NIGHTS; night++) {
@@ -38,7 +38,7 @@ const charted = (tab) => tab.page.$$eval(".stack", (stacks) => stacks.map((stack
 
 atEachWidth("a failed check of a series is on top", history, async (tab) => {
   assert.equal(await tab.text("main h3"), "Check failed");
-  assert.match(await tab.text(".verdict li"), /^float: .*instructions/);
+  assert.match(await tab.text(".verdict li"), /float: instructions went from/);
   assert.ok((await tab.top(".verdict")) < 600);
   assert.deepEqual(await tab.evaluate(layoutFaults), []);
 });
@@ -46,7 +46,7 @@ atEachWidth("a failed check of a series is on top", history, async (tab) => {
 atEachWidth("an episode has both ranges of commits, and its link marks where it began", `${history}#benchmark=chaos`, async (tab) => {
   const episode = series.episodes.find(({ metric }) => metric === "instructions");
   const row = (await tab.rows("episodes")).find((row) => row.Metric === "instructions");
-  assert.deepEqual([row.Change, row.Began, row.Ended], [percent(episode.change), `${commit(9)}..${commit(10)}`, `${commit(13)}..${commit(14)}`]);
+  assert.deepEqual([row.Change, row.Began, row.Ended], [percent(episode.change), `${commit(9)}..${commit(10)}`, `${commit(11)}..${commit(12)}`]);
   await tab.click(`${table("episodes")} tbody a`);
   assert.equal(await tab.text(".read-out .step"), ` ${step(10)}`);
 });
@@ -83,15 +83,20 @@ const firstOf = (rows, cells) => rows.slice(0, 3).map(cells);
 atEachWidth("a benchmark's and a family's top functions are those of where", pageOf(HEAD), async (tab) => {
   const [{ benchmark }] = json("where", HEAD, "instructions").functions;
   const assertShows = async (id, ...metrics) => {
-    const { functions } = json("where", HEAD, ...metrics, "--benchmark", benchmark);
+    const sums = new Map();
+    for (const row of metrics.flatMap((metric) => json("where", HEAD, metric, "--benchmark", benchmark).functions)) {
+      const name = `${row.function}${row.file}:${row.line}`;
+      sums.set(name, (sums.get(name) ?? 0) + row.value);
+    }
+    const functions = [...sums].sort(([, one], [, other]) => other - one);
     assert.ok(functions.length > 0);
-    assert.deepEqual(firstOf(await tab.rows(id), (row) => [row.Function, row.Count]), firstOf(functions, (row) => [`${row.function}${row.file}:${row.line}`, grouped(row.value)]));
+    assert.deepEqual(firstOf(await tab.rows(id), (row) => [row.Function, row.Count]), firstOf(functions, ([name, value]) => [name, grouped(value)]));
     assert.deepEqual(await tab.evaluate(layoutFaults), []);
   };
   await tab.fill("#benchmark", benchmark);
   await assertShows("functions-instructions", "instructions");
   await tab.click(".bars a", "LOAD_ATTR");
-  await assertShows("functions-LOAD_ATTR", "hit-rate[LOAD_ATTR]");
+  await assertShows("functions-LOAD_ATTR", "opcode[LOAD_ATTR].execution_count", "opcode[LOAD_ATTR].specialization.miss");
 });
 
 atEachWidth("a comparison opens with the functions that grew, and a search finds them", pageOf(BASE, HEAD), async (tab) => {

@@ -29,7 +29,8 @@ async function openTab(name) {
   const executablePath = process.env[name.toUpperCase()] ?? onPath.find((file) => fs.existsSync(file));
   assert.ok(executablePath, `${programs[0]} is not on the path`);
   const browser = await puppeteer.launch({ ...options, executablePath, timeout: 180_000 });
-  return new Tab((await browser.pages())[0]);
+  // In Firefox the first tab never has the keyboard's focus.
+  return new Tab(await browser.newPage());
 }
 
 /** What a reader can do and see. Each action returns when the view is drawn in full. */

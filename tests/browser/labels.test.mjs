@@ -58,13 +58,15 @@ atEachWidth("higher productivity is better", `${pageOf("series", productivity)}#
 });
 
 const JIT = "testdata/dumps/3.14-jit";
+const FAMILIES = `BINARY_OP BINARY_SLICE CALL CALL_KW COMPARE_OP CONTAINS_OP FOR_ITER JUMP_BACKWARD LOAD_ATTR LOAD_CONST LOAD_GLOBAL
+  LOAD_SUPER_ATTR RESUME SEND STORE_ATTR STORE_SLICE STORE_SUBSCR TO_BOOL UNPACK_SEQUENCE`.split(/\s+/);
+const everyFamily = folderOf({ "a.txt": dumpWith(Object.fromEntries(FAMILIES.map((family) => [`opcode[${family}].execution_count`, 1000]))) });
 
-atEachWidth("the overview has every family, and says which have no specialized form", pageOf(JIT), async (tab) => {
+atEachWidth("the overview has every family, and says which have no specialized form", pageOf(everyFamily), async (tab) => {
   const bars = await tab.texts("[data-place=families-bars] li");
   assert.ok(bars.includes("BINARY_SLICEHas no specialized form."), `${bars}`);
-  await tab.click("nav a", "Specialization");
-  assert.ok(bars.length > 16);
-  assert.equal(bars.length, (await tab.rows("families")).length);
+  const shown = await tab.texts("[data-place=families-bars] li a");
+  assert.deepEqual(FAMILIES.filter((family) => !shown.includes(family)), []);
 });
 
 const someUops = folderOf({ "hot/a.txt": dumpWith({ "Optimization uops executed": 42, "Optimization traces executed": 1, "uops[_SET_IP].execution_count": 42 }), "cold/a.txt": dumpWith({}) });

@@ -50,6 +50,26 @@ fn a_comparison_scales_head_and_labels_what_is_new() {
 }
 
 #[test]
+fn no_page_has_the_folders_above_its_inputs() {
+    let scratch = Scratch::new();
+    for (side, set) in [("old", "3.12"), ("new", "3.14")] {
+        scratch.copy(&data(&format!("dumps/{set}/nbody")), &format!("private/{side}/dumps"), |_, text| text);
+    }
+    let [old, new] = ["old", "new"].map(|side| scratch.path(&format!("private/{side}/dumps")));
+    let commands: [&[&str]; 5] = [
+        &[&old],
+        &[&old, &new],
+        &["changes", &old, &new, "--check"],
+        &["series", &old, &new],
+        &["series", &old, &new, "--check"],
+    ];
+    for args in commands {
+        assert!(!page(args).contains("private/"), "{args:?}");
+    }
+    assert_eq!(embedded(&page(&[&old, &new]))["title"], "Changes from old/dumps to new/dumps");
+}
+
+#[test]
 fn text_cannot_end_the_embedded_data() {
     let (scratch, key) = (Scratch::new(), "</script><!--<script>");
     let page = page(&[&scratch.write("a.txt", format!("{key}: 5\n{}", dump("3.14")))]);

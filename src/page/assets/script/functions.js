@@ -94,7 +94,7 @@ export function leadingFunctions(limit) {
 
 /** @returns {Child[]} */
 export function functionsView() {
-  const tables = functionTopics.filter(({ table }) => table === "totals").flatMap((topic) => functionListings(topic)).map(drawTable);
+  const tables = functionTopics.filter(({ table }) => table !== "families").flatMap((topic) => functionListings(topic)).map(drawTable);
   const nothing = data.changes ? "No function's counts changed, of those that were saved." : "No functions were saved here.";
   return [
     explanation("The first few of each count. A family's view has those behind its misses, and `pystats where` has all."),

@@ -165,6 +165,6 @@ export function rowView({ table, row }) {
     ...(table.id === "families" ? familyParts(row.name) : otherTables(row)),
     PAIR_TABLES.has(table.id) && drawNeighbours(table.id, [row.name]),
     drawByBenchmark(table, row),
-    ...(table.id === "totals" ? functionsBehind(table.id, row.name).map(drawTable) : []),
+    ...(table.id === "families" ? [] : functionsBehind(table.id, row.name).map(drawTable)),
   ];
 }
