@@ -10,8 +10,9 @@ use crate::compare::Comparison;
 use crate::metrics::{HEADLINE, Metric};
 use crate::run::Run;
 
-/// How many functions a list has: a family has one in each benchmark, so those are kept short.
-const FUNCTIONS: usize = 15;
+/// How many functions a list has. Each benchmark has twenty lists, so theirs are kept short.
+const FUNCTIONS_OF_THE_TOTAL: usize = 15;
+const FUNCTIONS: usize = 10;
 const FUNCTIONS_OF_A_FAMILY: usize = 5;
 const SITES: usize = 3;
 
@@ -119,7 +120,7 @@ fn topics<Scope: Sync>(
         let lists = scopes
             .par_iter()
             .enumerate()
-            .map(|(at, scope)| list(scope, &count, if at == 0 { FUNCTIONS } else { limit }));
+            .map(|(at, scope)| list(scope, &count, if at == 0 { FUNCTIONS_OF_THE_TOTAL } else { limit }));
         Some(FunctionTopic { table, row, counted, lists: lists.collect() })
     });
     topics.filter(|topic| !topic.lists[0].functions.is_empty()).collect()

@@ -139,7 +139,7 @@ export function lastingChanges(history) {
   const choices = [switcher("only", "Which changes", KINDS, kind, (only) => adjust({ only })), switcher("order", "Which come first", ORDERS, order, (order) => adjust({ order }))];
   return [
     verdictBox(),
-    explanation(`Changes that came with a commit and stayed, ${order} first.${order === "largest" ? " Those that are not yet confirmed come last." : ""}`),
+    explanation(`Changes that came with a commit and stayed, ${order} first.${order === "largest" ? " A count that is a small part of its benchmark's work ranks low, and what is not yet confirmed comes last." : ""}`),
     commits.length > 0 && episodes.rows.length > 0 && html("p", { class: "about" }, "Below them: ", toEpisodes, " that did not last."),
     history.commits.length + history.episodes.length > 0 && html("div", { class: "choices" }, ...choices),
     kind !== "all" && explanation("A metric of which neither more nor less is worse shows only under all."),

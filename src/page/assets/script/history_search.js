@@ -1,6 +1,7 @@
 // Finds a history's changes and steps: by their words, or by a range of commits.
 
 import { addressOf } from "./address.js";
+import { explanation, html } from "./dom.js";
 import { changeListing, episodeListing, unstableListing } from "./history_changes.js";
 import { metricOf } from "./history_columns.js";
 import { lineName, pickedLineTest, stepText } from "./history_lines.js";
@@ -50,8 +51,10 @@ export function matchingHistory(history, matcher) {
   const unstable = history.unstable.filter((row) => matcher.matches(lineWords(row)));
   const steps = history.steps.filter((step, at) => isInRange?.(at) ?? matcher.matches(stepWords(step)));
 
+  /** @type {(change: import("./data.js").LastingChange) => HTMLElement} */
+  const drawStep = ({ step, confirmed }) => html("span", { class: "name" }, stepText(history.steps[step]), !confirmed && explanation("Not yet confirmed."));
   const found = changeListing(history, "changes", "Lasting changes", changes.filter(isPicked));
-  found.columns.push(textColumn("Step", "The date and commit at which it changed.", ({ step, confirmed }) => stepText(history.steps[step]) + (confirmed ? "" : ", not yet confirmed")));
+  found.columns.push(textColumn("Step", "The date and commit at which it changed.", ({ step }) => stepText(history.steps[step]), drawStep));
   const exact = history.commits.flatMap(({ range, changes }, at) => {
     const isWanted = isInRange?.(changes[0].step) && changes.some(isPicked);
     return isWanted ? { name: range, kind: "In Lasting changes", address: addressOf({ section: "changes", scroll: `commit-${at}` }) } : [];
