@@ -58,6 +58,9 @@ struct LastingChange<'a> {
     confirmed: bool,
     time_change: Option<f64>,
     counts_flat: Option<bool>,
+    /// The command that finds its commit.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    bisect: String,
     /// The name of each, its count before and its count after.
     movers: Vec<(&'a str, f64, f64)>,
 }
@@ -94,6 +97,7 @@ pub fn history<'a>(series: &'a Series, absolute: bool) -> String {
             confirmed: event.confirmed,
             time_change: event.time_change,
             counts_flat: event.counts_flat,
+            bisect: plain::command(&event.bisect),
             movers: movers.map(|mover| (&*mover.name, mover.before, mover.after)).collect(),
         })
     };

@@ -48,16 +48,17 @@ pub fn parts(blocks: Vec<Block>) -> Vec<Part> {
             Block::Heading(title) => found.push(Part::Heading(title.to_string())),
             Block::Explanation(text) => found.push(Part::Explanation(text.to_string())),
             Block::Line(cells) => found.push(Part::Line(cells.iter().map(Cell::to_string).collect())),
-            Block::Command(mut parts) => {
-                // A page gets shared, so it holds no path.
-                parts.retain(|part| !part.starts_with("--repo "));
-                found.push(Part::Line(parts.join(" ")));
-            }
+            Block::Command(parts) => found.push(Part::Line(command(&parts))),
             Block::List(items) => found.push(Part::List(items)),
             Block::Table(table) => found.push(Part::Table(table)),
         }
     }
     found
+}
+
+/// A page gets shared, so its commands name no repository's path.
+pub fn command(parts: &[String]) -> String {
+    Vec::from_iter(parts.iter().map(String::as_str).filter(|part| !part.starts_with("--repo "))).join(" ")
 }
 
 pub fn from_counts(section: &table::Section) -> Section {

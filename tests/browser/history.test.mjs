@@ -30,6 +30,7 @@ atEachWidth("a history opens on its lasting changes, whose medians the chart sho
   assert.equal(await tab.text(".read-out .medians"), ` Medians: ${medians.join(" → ")}`);
   assert.equal(await tab.page.$eval(".plot .levels", (path) => path.getAttribute("d").split("M").length - 1), 2);
   assert.equal(await tab.text("article code"), `git log ${commit(11)}..${commit(12)}`);
+  assert.equal(await tab.text("article .command"), event.bisect);
   await tab.fill("#benchmark", "steady");
   assert.deepEqual(await tab.texts("article, [data-table=unstable]"), []);
 });

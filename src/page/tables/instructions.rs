@@ -16,6 +16,16 @@ fn execution_columns(about_share: &'static str) -> Vec<Column> {
     ]
 }
 
+/// `misses` and `could_miss` are positions among a row's counts.
+fn miss_columns(misses: usize, could_miss: usize, about: &'static str) -> [Column; 3] {
+    let ratio = Figure::Rate { of: misses, over: could_miss };
+    [
+        Figure::Count { of: misses }.column("Misses", about).worse(Worse::Higher),
+        ratio.column("Miss ratio", "The share of its executions that missed.").worse(Worse::Higher),
+        mostly_in("Executions mostly in"),
+    ]
+}
+
 pub fn opcodes(subject: &Subject) -> Table {
     let rows = subject.counted_rows(|run| {
         let families = run.family_of_members();
@@ -31,18 +41,12 @@ pub fn opcodes(subject: &Subject) -> Table {
         entries.collect()
     });
     let mut columns = execution_columns("Its share of all instructions; in a family's view, of that family's.");
-    columns.extend([
+    columns.push(
         Figure::Count { of: 1 }
             .column("Hits", "Executions of a specialized form whose guards all held.")
             .worse(Worse::Lower),
-        Figure::Count { of: 2 }
-            .column("Misses", "Executions in which a guard failed, so that the generic code ran.")
-            .worse(Worse::Higher),
-        Figure::Rate { of: 2, over: 3 }
-            .column("Miss ratio", "The share of its executions that missed.")
-            .worse(Worse::Higher),
-        mostly_in("Executions mostly in"),
-    ]);
+    );
+    columns.extend(miss_columns(2, 3, "Executions in which a guard failed, so that the generic code ran."));
     Table {
         id: "instructions",
         title: "Execution counts",
@@ -65,15 +69,7 @@ pub fn uops(subject: &Subject) -> Table {
         entries.collect()
     });
     let mut columns = execution_columns("Its share of all uops.");
-    columns.extend([
-        Figure::Count { of: 1 }
-            .column("Misses", "Executions in which its guard failed, which leaves the trace.")
-            .worse(Worse::Higher),
-        Figure::Rate { of: 1, over: 0 }
-            .column("Miss ratio", "The share of its executions that missed.")
-            .worse(Worse::Higher),
-        mostly_in("Executions mostly in"),
-    ]);
+    columns.extend(miss_columns(1, 0, "Executions in which its guard failed, which leaves the trace."));
     Table {
         id: "uops",
         title: "Uop execution counts",

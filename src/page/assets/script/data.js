@@ -66,7 +66,7 @@ import { byId } from "./dom.js";
 /** @typedef {{name: string, about: string, isRate: boolean, isTime: boolean, unit: string, worse: Worse}} HistoryMetric */
 /** @typedef {{metric: number, scope: number, name?: string, values: (number | null)[], deviations?: (number | null)[], ranges?: number[], breaks?: number[]}} Line */
 /** @typedef {{line: number, step: number, before: number, after: number}} Move */
-/** @typedef {Move & {size: number, confirmed: boolean, timeChange: number | null, countsFlat: boolean | null, movers: [string, number, number][]}} LastingChange */
+/** @typedef {Move & {size: number, confirmed: boolean, timeChange: number | null, countsFlat: boolean | null, bisect?: string, movers: [string, number, number][]}} LastingChange */
 /** @typedef {LastingChange & {end: number, ranges: [string, string]}} Episode */
 /**
  * @typedef {object} History

@@ -112,7 +112,9 @@ function commitArticle(history, { id, range, changes }) {
     about: confirmed ? undefined : "Not yet confirmed: a change in the newest few runs may still go back.",
     controls: html("p", {}, step.commit ? "Commits: " : "Steps: ", html("code", {}, step.commit ? `git log ${range}` : range)),
   });
-  return html("article", {}, table, chartGroup(history, id, changes.slice(0, CHARTS_PER_COMMIT).map(({ line }) => history.lines[line]), at));
+  const bisect = changes.find((change) => change.bisect)?.bisect;
+  const howToFind = bisect && html("p", {}, "To find the commit, in a CPython checkout: ", html("code", { class: "command" }, bisect));
+  return html("article", {}, table, howToFind, chartGroup(history, id, changes.slice(0, CHARTS_PER_COMMIT).map(({ line }) => history.lines[line]), at));
 }
 
 /**
