@@ -63,8 +63,8 @@ const FAMILIES = `BINARY_OP BINARY_SLICE CALL CALL_KW COMPARE_OP CONTAINS_OP FOR
 const everyFamily = folderOf({ "a.txt": dumpWith(Object.fromEntries(FAMILIES.map((family) => [`opcode[${family}].execution_count`, 1000]))) });
 
 atEachWidth("the overview has every family, and says which have no specialized form", pageOf(everyFamily), async (tab) => {
-  const bars = await tab.texts("[data-place=families-bars] li");
-  assert.ok(bars.includes("BINARY_SLICEHas no specialized form."), `${bars}`);
+  assert.deepEqual((await tab.texts("[data-place=families-bars] a:has(+ em)")).filter((name) => FAMILIES.includes(name)).sort(), ["BINARY_SLICE", "STORE_SLICE"]);
+  assert.equal(await tab.text("[data-place=families-bars] em"), "Has no specialized form.");
   const shown = await tab.texts("[data-place=families-bars] li a");
   assert.deepEqual(FAMILIES.filter((family) => !shown.includes(family)), []);
 });
