@@ -72,7 +72,10 @@ pub fn measure<'a>(place: &'a Place, selection: &Selection, options: &ReadOption
     let commit = measured.commits.first().cloned().or_else(named_commit);
     let date = measured.date.take().or_else(named_day);
     let has_only_timings = !measured.has_more_than_timings;
-    Ok((Step { n: place.n, commit, subject: None, date, input, left_out: 0, has_only_timings }, measured))
+    Ok((
+        Step { n: place.n, commit, subject: None, date, input, name: String::new(), left_out: 0, has_only_timings },
+        measured,
+    ))
 }
 
 impl<'a> Measured<'a> {

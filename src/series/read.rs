@@ -53,6 +53,7 @@ pub fn history<'a>(found: &'a Steps, request: &Request, options: &ReadOptions) -
     let mut read = read.into_iter().collect::<Result<Vec<(Step, Measured)>>>()?;
     selection.benchmarks.check()?;
     read.iter_mut().for_each(|(step, _)| step.input = found.in_users_terms(&step.input));
+    steps::name_after_inputs(&mut read);
     if plan.is_dated && plan.config.is_none() {
         join_timings_to_counts(&mut read);
     }

@@ -1,10 +1,13 @@
 //! A step's commit and date, and the order of the steps.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
+use indexmap::IndexMap;
 use serde::Serialize;
 
+use crate::compare::shortest_ends;
 use crate::diagnostics::{Error, Result, excerpt};
 use crate::layout::steps::{is_hash, same_commit};
 use crate::run::is_default;
@@ -17,6 +20,9 @@ pub struct Step {
     /// The commit's time in RFC 3339, or else the day in the input's name.
     pub date: Option<String>,
     pub input: String,
+    /// The end of `input`, which [`name_after_inputs`] fills in.
+    #[serde(skip)]
+    pub name: String,
     /// How many damaged dumps, rows or files `--skip-damaged` left out.
     #[serde(skip_serializing_if = "is_default")]
     pub left_out: u64,
@@ -48,12 +54,19 @@ impl Step {
     }
 
     pub fn commit_or_name(&self) -> String {
-        let name = || {
-            Path::new(&self.input)
-                .file_name()
-                .map_or_else(|| self.input.clone(), |name| name.to_string_lossy().into_owned())
-        };
-        self.commit.clone().unwrap_or_else(name)
+        self.commit.as_ref().unwrap_or(&self.name).clone()
+    }
+}
+
+/// Names each step after its input's file or folder, with the folders above where that alone would fit several.
+pub fn name_after_inputs<T>(steps: &mut [(Step, T)]) {
+    let mut namesakes = IndexMap::<_, Vec<&mut Step>>::new();
+    for (step, _) in steps {
+        namesakes.entry(Path::new(&step.input).file_name().map(OsStr::to_owned)).or_default().push(step);
+    }
+    for steps in namesakes.into_values() {
+        let names = shortest_ends(&Vec::from_iter(steps.iter().map(|step| &*step.input)));
+        steps.into_iter().zip(names).for_each(|(step, name)| step.name = name);
     }
 }
 

@@ -40,6 +40,8 @@ fn a_benchmark_with_a_number_in_its_name_is_no_step() {
     let run = scratch.path("run");
     assert_eq!(lines(&[&run, "--metric", "instructions"]), [format!("instructions/={}", value(&run, "instructions"))]);
     assert_eq!(steps(&[&scratch.path("run/3-body"), &scratch.path("unclear/3-body")], "commit"), ["null", "null"]);
+    let table = warned(&["series", &scratch.path("run/3-body"), &scratch.path("unclear/3-body")], &[]);
+    assert_has(&table, &["0  run/3-body\n1  unclear/3-body\n"]);
     refused(
         &["series", &scratch.path("unclear")],
         &["2-body, 3-body may be benchmarks", "one by one", "pystats merge"],
