@@ -86,6 +86,8 @@ impl Lock<'_> {
     }
 
     fn trim_to(&self, most_bytes: u64) -> Result<u64> {
+        // A build that is still here was never finished.
+        remove(&self.cache.active_build())?;
         let mut entries = Vec::new();
         for shelf in SHELVES.map(|shelf| self.cache.root.join(shelf)) {
             for entry in fs::read_dir(&shelf).map_err(about(&shelf))?.flatten() {

@@ -13,7 +13,7 @@ use super::repository::Repository;
 use super::runs::{self, Names, Runs};
 use super::{Attempt, Revision, Role, Setback};
 use crate::collect::{self, Observer, Plan, Watch, interrupt};
-use crate::diagnostics::{Error, Result, first_few};
+use crate::diagnostics::{Error, Result, Severity, first_few};
 use crate::run::Run;
 use crate::verdict::Failure;
 
@@ -213,6 +213,8 @@ impl Measurer<'_> {
         match collected {
             Ok(collected) => {
                 collected.dumps.keep()?;
+                let warnings = collected.loaded.diagnostics.iter().filter(|one| one.severity() != Severity::Note);
+                warnings.for_each(|warning| self.observer.warn(&warning.to_string()));
                 Ok(Ok((collected.loaded.run, selection.try_iter().collect())))
             }
             Err(error) => Ok(Err(Setback::new(format!("cannot count under {}: {error}", revision.name)))),

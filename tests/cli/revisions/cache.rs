@@ -160,8 +160,12 @@ fn the_cache_keeps_to_its_bound_and_can_be_emptied() {
         checkout.set("IN_C", &percent.to_string());
         assert_eq!((growth_in(&with_bound(megabytes)), builds()), (percent, kept));
     }
+    let mut unconfigurable = checkout.pystats(&["ab", NBODY, "--configure=--enable-nothing"]);
+    let outcome: Outcome = unconfigurable.env("PYSTATS_CACHE_MB", "2").output().unwrap().into();
+    assert_has(&outcome.stderr, &["configure failed"]);
+    assert_eq!((builds(), growth_in(&with_bound("3"))), (1, 6));
     assert_has(&with_bound("4 GB").stderr, &["PYSTATS_CACHE_MB", "whole number"]);
 
-    assert_has(&checkout.exits(0, &["ab", "--clear-cache"]).stderr, &["deleted 2 MB"]);
+    assert_has(&checkout.exits(0, &["ab", "--clear-cache"]).stderr, &["MB of builds and runs"]);
     assert_eq!(checkout.sh("cd ../cache/revisions; find . -type f"), "./lock");
 }
