@@ -37,6 +37,7 @@ fn every_fact_survives_every_form() {
         "shards": [{"of": 2, "number": 1}],
     });
     let forms = forms(&scratch, &kept(&scratch, "run", 1, &[("shard-1", 4), ("a/b", 8)], facts.clone()));
+    let whole = kept(&scratch, "whole", 3, &[("shard-1", 4), ("a/b", 8), ("crash", 1)], json!({}));
     for form in &forms {
         let total = json(&[form]);
         assert_eq!(total["metadata"], facts["metadata"], "{form}");
@@ -46,7 +47,8 @@ fn every_fact_survives_every_form() {
         assert_eq!(total["_pystats"]["benchmark_loops"], json!({"shard-1": 4, "a/b": 8}), "{form}");
         assert_eq!(total["_pystats"]["dumps"].as_array().unwrap().len(), 2, "{form}");
         assert_has(&warned(&["query", form, "calls"], &["crash", "lacks shard 2/2"]), &["1 benchmark failed: crash"]);
-        refused(&["changes", form, form, "--check"], &["crash"]);
+        let gate = run(&["changes", &whole, form, "--check"]);
+        assert_eq!((gate.status, gate.stderr.contains("crash")), (Some(2), true), "{form}: {}", gate.stderr);
     }
     for form in &forms[..4] {
         assert_eq!(calls(form), "a/b=1 shard-1=1");

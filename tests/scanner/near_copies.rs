@@ -121,7 +121,7 @@ pub fn every_byte_of_a_model_is_compared(vectors: Vectors) {
         for at in 500..model.len() {
             let spliced = |text: &str, removed: usize| [&model[..at], text, &model[at + removed..]].concat();
             let copies = [spliced("7", 1), spliced("x", 1), spliced("\n", 1), spliced("7", 0), spliced("", 1)];
-            check(vectors, &[&[model.clone()], &copies[..]].concat());
+            check(vectors, &[std::slice::from_ref(&model), &copies[..]].concat());
         }
     }
 }
