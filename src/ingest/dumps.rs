@@ -133,7 +133,7 @@ fn facts_of_folders(folders: &Folders, checked: &Checked, left_out: &LeftOut) ->
 }
 
 /// A benchmark's name, and the position of its folder in a path.
-type Place = Option<(String, usize)>;
+type BenchmarkFolder = Option<(String, usize)>;
 
 /// The benchmark of each folder: by the user's word, or else a manifest's, or else the folders' names.
 fn places(
@@ -141,7 +141,7 @@ fn places(
     archive: Option<&[u8]>,
     described: &Described,
     options: &ReadOptions,
-) -> std::result::Result<Vec<Place>, String> {
+) -> std::result::Result<Vec<BenchmarkFolder>, String> {
     let named = |path: &[u8], at: usize| Some((benchmarks::printable_name(components(path).nth(at)?), at));
     let positions = match options.benchmark_depth {
         Some(depth) => benchmarks::at_depth(paths, depth),
@@ -160,7 +160,7 @@ fn places(
 /// Each benchmark's part, in name order.
 fn split(
     mut folders: Folders,
-    groups: impl Iterator<Item = ((Vec<u8>, Facts), Place)>,
+    groups: impl Iterator<Item = ((Vec<u8>, Facts), BenchmarkFolder)>,
     mut described: Described,
     keys: &Interner,
     workers: usize,

@@ -7,7 +7,7 @@ use super::load::{load, load_files};
 use super::loaded::Loaded;
 use super::options::{OnDamage, ReadOptions};
 use crate::diagnostics::{Diagnostic, Error, Result, counted};
-use crate::layout::steps::{self, Entry, Holds, Plan, Source, Tree};
+use crate::layout::steps::{self, Entry, Holds, Plan, StepInput, Tree};
 use crate::source::{Unpacked, input_name, peek};
 
 struct Disk;
@@ -72,12 +72,12 @@ impl Steps {
     }
 }
 
-pub fn load_source(source: &Source, options: &ReadOptions) -> Result<Loaded> {
+pub fn load_source(source: &StepInput, options: &ReadOptions) -> Result<Loaded> {
     load_source_for(source, &[], options)
 }
 
 /// Of a run that has a file for each of `benchmarks`, reads only those. Of any other, reads all.
-pub fn load_source_for(source: &Source, benchmarks: &[&str], options: &ReadOptions) -> Result<Loaded> {
+pub fn load_source_for(source: &StepInput, benchmarks: &[&str], options: &ReadOptions) -> Result<Loaded> {
     if source.files.is_empty() {
         return load(&source.path, options);
     }

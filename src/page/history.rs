@@ -20,7 +20,7 @@ struct Figures<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct History<'a> {
-    steps: Vec<Step<'a>>,
+    steps: Vec<StepData<'a>>,
     baseline: usize,
     opens_on_values: bool,
     metrics: Vec<Metric<'a>>,
@@ -31,7 +31,7 @@ struct History<'a> {
 }
 
 #[derive(Serialize)]
-struct Step<'a> {
+struct StepData<'a> {
     n: u64,
     label: String,
     commit: Option<&'a str>,
@@ -140,9 +140,9 @@ pub fn history<'a>(series: &'a Series, absolute: bool) -> String {
     page.render()
 }
 
-fn step(step: &series::Step) -> Step<'_> {
+fn step(step: &series::Step) -> StepData<'_> {
     let (commit, subject) = (step.commit.as_deref(), step.subject.as_deref());
-    Step { n: step.n, label: step.label(), commit, date: step.day(), subject }
+    StepData { n: step.n, label: step.label(), commit, date: step.day(), subject }
 }
 
 fn scopes(series: &Series, benchmarks: &IndexSet<&str>) -> Vec<Scope> {

@@ -3,7 +3,7 @@
 use askama::Template;
 use serde::Serialize;
 
-use super::plain::{Part, Section};
+use super::plain::{Piece, Section};
 use crate::compare;
 use crate::diagnostics::printable;
 use crate::document::Cell;

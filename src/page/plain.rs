@@ -14,10 +14,10 @@ const MOST_ROWS: usize = 300;
 pub struct Section {
     pub id: String,
     pub title: String,
-    pub parts: Vec<Part>,
+    pub parts: Vec<Piece>,
 }
 
-pub enum Part {
+pub enum Piece {
     Heading(String),
     /// Our own words, in which backticks mark code.
     Explanation(String),
@@ -37,20 +37,20 @@ pub fn from_document(document: Document) -> Vec<Section> {
     sections.collect()
 }
 
-pub fn parts(blocks: Vec<Block>) -> Vec<Part> {
+pub fn parts(blocks: Vec<Block>) -> Vec<Piece> {
     let mut found = Vec::new();
     for block in blocks {
         match block {
             Block::Section(section) => {
-                found.push(Part::Heading(section.title));
+                found.push(Piece::Heading(section.title));
                 found.extend(parts(section.blocks));
             }
-            Block::Heading(title) => found.push(Part::Heading(title.to_string())),
-            Block::Explanation(text) => found.push(Part::Explanation(text.to_string())),
-            Block::Line(cells) => found.push(Part::Line(cells.iter().map(Cell::to_string).collect())),
-            Block::Command(parts) => found.push(Part::Line(command(&parts))),
-            Block::List(items) => found.push(Part::List(items)),
-            Block::Table(table) => found.push(Part::Table(table)),
+            Block::Heading(title) => found.push(Piece::Heading(title.to_string())),
+            Block::Explanation(text) => found.push(Piece::Explanation(text.to_string())),
+            Block::Line(cells) => found.push(Piece::Line(cells.iter().map(Cell::to_string).collect())),
+            Block::Command(parts) => found.push(Piece::Line(command(&parts))),
+            Block::List(items) => found.push(Piece::List(items)),
+            Block::Table(table) => found.push(Piece::Table(table)),
         }
     }
     found
@@ -64,12 +64,12 @@ pub fn command(parts: &[String]) -> String {
 pub fn from_counts(section: &table::Section) -> Section {
     let mut parts = Vec::new();
     for table in &section.tables {
-        parts.push(Part::Heading(table.title.to_owned()));
-        parts.extend((!table.about.is_empty()).then(|| Part::Explanation(table.about.to_string())));
-        parts.extend(table.left_out.clone().map(Part::Line));
-        parts.push(Part::Table(total_of(table)));
+        parts.push(Piece::Heading(table.title.to_owned()));
+        parts.extend((!table.about.is_empty()).then(|| Piece::Explanation(table.about.to_string())));
+        parts.extend(table.left_out.clone().map(Piece::Line));
+        parts.push(Piece::Table(total_of(table)));
         if table.rows.len() > MOST_ROWS {
-            parts.push(Part::Line(format!("The first {MOST_ROWS} of {}.", counted(table.rows.len(), "row"))));
+            parts.push(Piece::Line(format!("The first {MOST_ROWS} of {}.", counted(table.rows.len(), "row"))));
         }
     }
     Section { id: section.id.to_owned(), title: section.title.to_owned(), parts }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::plain::{self, Part};
+use super::plain::{self, Piece};
 use crate::analysis::times::TimeChanges;
 
 #[derive(Serialize)]
@@ -25,7 +25,7 @@ impl<'a> Times<'a> {
     /// `None` unless both sides were timed.
     pub fn of(changes: &'a TimeChanges) -> Option<Self> {
         let summary = plain::parts(vec![changes.section(0)?]).into_iter().find_map(|part| match part {
-            Part::Line(text) => Some(text),
+            Piece::Line(text) => Some(text),
             _ => None,
         })?;
         let has_machines = changes.times.iter().any(|one| one.machine != changes.times[0].machine);

@@ -25,14 +25,14 @@ pub struct Bisection {
     /// Oldest first.
     pub candidates: Vec<String>,
     /// In the order in which they were tried, the two ends first.
-    pub steps: Vec<Step>,
+    pub steps: Vec<Trial>,
     pub followed: Vec<Followed>,
     /// Across the candidates, in the benchmarks that were followed.
     pub changes: Changes,
 }
 
 #[derive(Serialize)]
-pub struct Step {
+pub struct Trial {
     pub commit: String,
     #[serde(skip)]
     pub name: String,
@@ -80,7 +80,7 @@ pub fn bisect(measurer: &Measurer, gate: &Gate, good: &Revision, bad: &Revision)
         only,
         good: good_run?,
         runs: HashMap::from([(bad.commit.clone(), bad_run?)]),
-        steps: vec![Step::new(good, Mark::Good, None), Step::new(bad, Mark::Bad, cause_of(&verdict))],
+        steps: vec![Trial::new(good, Mark::Good, None), Trial::new(bad, Mark::Bad, cause_of(&verdict))],
     };
     trials.runs.insert(good.commit.clone(), trials.good.clone());
 
@@ -146,7 +146,7 @@ struct Trials<'a> {
     good: Run,
     /// By commit.
     runs: HashMap<String, Run>,
-    steps: Vec<Step>,
+    steps: Vec<Trial>,
 }
 
 impl Trials<'_> {
@@ -168,7 +168,7 @@ impl Trials<'_> {
         };
         let why = cause.as_ref().map_or(String::new(), |cause| format!(": {cause}"));
         self.measurer.observer.note(&format!("{} is {mark}{why}", revision.name));
-        self.steps.push(Step::new(revision, mark, cause));
+        self.steps.push(Trial::new(revision, mark, cause));
         Ok(mark)
     }
 
@@ -185,7 +185,7 @@ impl Trials<'_> {
     }
 }
 
-impl Step {
+impl Trial {
     fn new(revision: &Revision, result: Mark, cause: Option<String>) -> Self {
         let Revision { commit, name, subject, .. } = revision.clone();
         Self { commit, name, subject, result, cause }

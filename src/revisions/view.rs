@@ -1,6 +1,6 @@
 //! The result of a search, as a document.
 
-use super::bisection::{Bisection, Followed, Step};
+use super::bisection::{Bisection, Followed, Trial};
 use crate::diagnostics::counted;
 use crate::document::{Block, Cell, Document, Row, left, right, section, table, text};
 use crate::run::TOTAL;
@@ -11,7 +11,7 @@ const MOST_ROWS: usize = 10;
 
 impl Bisection {
     pub fn document(&self) -> Document {
-        let candidates: Vec<&Step> = self.candidates.iter().filter_map(|commit| self.step(commit)).collect();
+        let candidates: Vec<&Trial> = self.candidates.iter().filter_map(|commit| self.step(commit)).collect();
         let (title, mut blocks) = match candidates[..] {
             [only] => (format!("The first bad commit is {}", only.name), vec![line(only)]),
             _ => (
@@ -31,7 +31,7 @@ impl Bisection {
         Document { title, blocks }
     }
 
-    fn step(&self, commit: &str) -> Option<&Step> {
+    fn step(&self, commit: &str) -> Option<&Trial> {
         self.steps.iter().find(|step| step.commit == commit)
     }
 
@@ -65,11 +65,11 @@ impl Bisection {
     }
 }
 
-fn line(step: &Step) -> Block {
+fn line(step: &Trial) -> Block {
     Block::Line(vec![Cell::phrase([Cell::text(format!("{} ", step.commit)), Cell::name(&step.subject)])])
 }
 
-fn step_row(step: &Step) -> Row {
+fn step_row(step: &Trial) -> Row {
     vec![Cell::text(&*step.name), Cell::name(&step.subject), Cell::text(step.result.to_string())]
 }
 

@@ -13,7 +13,7 @@ use crate::compare::{self, CaveatKind, Difference, Lineup, Readings};
 use crate::diagnostics::first_few;
 use crate::document::Cell;
 use crate::key::Key;
-use crate::layout::steps::Source;
+use crate::layout::steps::StepInput;
 use crate::metrics::{HEADLINE, Metric};
 use crate::run::TOTAL;
 use crate::verdict::Wanted;
@@ -44,7 +44,7 @@ pub struct LinedUp<'a> {
 pub struct PlacedRun<'a> {
     /// The position of its step.
     pub step: usize,
-    pub source: &'a Source,
+    pub source: &'a StepInput,
     pub readings: Readings,
     pub wanted: Wanted,
     /// From the run before.

@@ -7,7 +7,7 @@ use super::time::Timings;
 use crate::compare::{Readings, RunSummary};
 use crate::diagnostics::{Diagnostic, Result, Severity, counted, first_few};
 use crate::ingest::{self, Loaded, ReadOptions, Samples, Sampling};
-use crate::layout::steps::{Place, Source, same_commit};
+use crate::layout::steps::{PlannedStep, StepInput, same_commit};
 use crate::measurements::pyperf;
 use crate::metrics::{self, Metric};
 use crate::run::Run;
@@ -42,7 +42,7 @@ pub struct Measured<'a> {
 
 /// What is left of a pystats run once its counters are dropped.
 pub struct KeptRun<'a> {
-    pub source: &'a Source,
+    pub source: &'a StepInput,
     pub metrics: Vec<Metric>,
     pub summary: RunSummary,
     pub readings: Readings,
@@ -50,7 +50,11 @@ pub struct KeptRun<'a> {
     pub wanted: Wanted,
 }
 
-pub fn measure<'a>(place: &'a Place, selection: &Selection, options: &ReadOptions) -> Result<(Step, Measured<'a>)> {
+pub fn measure<'a>(
+    place: &'a PlannedStep,
+    selection: &Selection,
+    options: &ReadOptions,
+) -> Result<(Step, Measured<'a>)> {
     let mut measured = Measured::default();
     for source in &place.sources {
         measured.add_source(source, selection, options)?;
@@ -84,7 +88,7 @@ impl<'a> Measured<'a> {
         self.matches.is_empty()
     }
 
-    fn add_source(&mut self, source: &'a Source, selection: &Selection, options: &ReadOptions) -> Result<()> {
+    fn add_source(&mut self, source: &'a StepInput, selection: &Selection, options: &ReadOptions) -> Result<()> {
         // Only the file itself may tell which commit's counts it goes with.
         let is_needed_now = source.is_timings && source.commit.is_none() || !peek::can_be_read_again(&source.path);
         let timings = wants_timings(selection) || is_needed_now;
@@ -139,7 +143,7 @@ impl<'a> Measured<'a> {
         }
     }
 
-    fn add_samples(&mut self, source: &'a Source, samples: Samples) {
+    fn add_samples(&mut self, source: &'a StepInput, samples: Samples) {
         self.note_damage(&samples);
         self.timings.unread.extend(samples.has_unread_timings.then_some(source));
         let mut timings = Vec::new();
@@ -161,7 +165,7 @@ impl<'a> Measured<'a> {
         self.timings.add(&source.variant, &timings);
     }
 
-    fn add_run(&mut self, source: &'a Source, run: &Run, selection: &Selection) {
+    fn add_run(&mut self, source: &'a StepInput, run: &Run, selection: &Selection) {
         let (metrics, matches) = selection.metrics_of(run);
         self.doubts.extend(metrics.iter().filter_map(|metric| Some((metric.clone(), metrics::doubt(metric, run)?))));
         self.matches.push(matches);

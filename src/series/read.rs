@@ -8,7 +8,7 @@ use super::time::{self, TimedLines};
 use super::{Request, git};
 use crate::diagnostics::{Diagnostic, Error, Result, Severity, first_few};
 use crate::ingest::{ReadOptions, Steps};
-use crate::layout::steps::{Place, Plan, same_commit};
+use crate::layout::steps::{Plan, PlannedStep, same_commit};
 use crate::measurements::pyperf;
 use crate::source::{input_name, peek};
 
@@ -44,7 +44,7 @@ pub fn with_workers<T: Send>(
 
 pub fn history<'a>(found: &'a Steps, request: &Request, options: &ReadOptions) -> Result<History<'a>> {
     let (plan, selection, first_input) = (&found.plan, &request.selection, &input_name(&request.inputs[0]));
-    let measure = |place: &'a Place| measure::measure(place, selection, options);
+    let measure = |place: &'a PlannedStep| measure::measure(place, selection, options);
     let read: Vec<Result<_>> = if options.jobs == Some(1) {
         plan.places.par_iter().with_max_len(1).map(measure).collect()
     } else {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::lines::{self, Build, Machine, Night};
 use super::names::{file_name, json_stem, run_and_benchmark};
-use super::{Entry, Plan, Source, Tree};
+use super::{Entry, Plan, StepInput, Tree};
 use crate::diagnostics::{Diagnostic, Result, Severity, counted, first_few};
 use crate::layout::names::{BenchRunnerName, is_timings};
 
@@ -73,7 +73,7 @@ struct Found<'a> {
 }
 
 fn runs_in<'a>(tree: &dyn Tree, path: &Path, folder: &'a FolderName) -> Result<Vec<Found<'a>>> {
-    let mut sources = BTreeMap::<String, Source>::new();
+    let mut sources = BTreeMap::<String, StepInput>::new();
     for file in tree.entries(path)? {
         let stem = json_stem(&file);
         let is_timings = is_timings(file_name(&file.path).as_bytes());
@@ -83,7 +83,7 @@ fn runs_in<'a>(tree: &dyn Tree, path: &Path, folder: &'a FolderName) -> Result<V
         let Some((run, benchmark)) = (if is_timings { Some((&*stem, None)) } else { saved() }) else { continue };
         let source = sources.entry(run.to_owned()).or_insert_with(|| {
             let (day, commit) = (Some(folder.day), Some(folder.commit.clone()));
-            Source { path: path.to_owned(), day, commit, is_timings, ..Source::default() }
+            StepInput { path: path.to_owned(), day, commit, is_timings, ..StepInput::default() }
         });
         source.files.push((file.path, benchmark.map(str::to_owned)));
     }

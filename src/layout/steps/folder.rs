@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 
 use super::names::{StepName, file_name, json_stem, run_and_benchmark};
-use super::{DEEPEST, Entry, Holds, Place, Plan, Source, Tree};
+use super::{DEEPEST, Entry, Holds, Plan, PlannedStep, StepInput, Tree};
 use crate::diagnostics::{Diagnostic, Error, Result, Severity, counted, first_few};
 use crate::layout::names::{self, BenchRunnerName};
 
@@ -77,17 +77,17 @@ fn may_be_benchmarks(numbered: &[&Item]) -> bool {
 
 /// Entries that share a number are one step.
 fn by_number(items: &[&Item]) -> Plan {
-    let mut places = BTreeMap::<u64, Vec<Source>>::new();
+    let mut places = BTreeMap::<u64, Vec<StepInput>>::new();
     for item in items {
         places.entry(item.name.n.unwrap_or_default()).or_default().push(item.source(item.name.clone()));
     }
-    Plan { places: places.into_iter().map(|(n, sources)| Place { n, sources }).collect(), ..Plan::default() }
+    Plan { places: places.into_iter().map(|(n, sources)| PlannedStep { n, sources }).collect(), ..Plan::default() }
 }
 
 /// In the order of the names, until the dates have been read.
 fn by_date(items: &[&Item]) -> Plan {
     let name = |item: &Item| if item.name.n.is_some() { StepName::default() } else { item.name.clone() };
-    let mut sources: Vec<Source> = items.iter().map(|item| item.source(name(item))).collect();
+    let mut sources: Vec<StepInput> = items.iter().map(|item| item.source(name(item))).collect();
     sources.sort_by_cached_key(|source| with_numbers_padded(&file_name(&source.path)));
     Plan { is_dated: true, ..Plan::of(sources.into_iter().map(|source| vec![source])) }
 }
@@ -121,9 +121,9 @@ impl Item {
         }
     }
 
-    fn source(&self, name: StepName) -> Source {
+    fn source(&self, name: StepName) -> StepInput {
         let is_timings = self.holds == Some(Holds::Timings) && !self.entry.is_folder;
-        Source { files: self.files.clone(), is_timings, ..Source::named(&self.entry.path, name) }
+        StepInput { files: self.files.clone(), is_timings, ..StepInput::named(&self.entry.path, name) }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Source;
+use super::StepInput;
 use crate::diagnostics::{Error, Result};
 
 const MAIN_FORK: &str = "python";
@@ -30,7 +30,7 @@ pub struct Machine {
 pub struct Night {
     pub build: Build,
     pub machine: Machine,
-    pub source: Source,
+    pub source: StepInput,
 }
 
 /// What one machine measured of one build, by the first seven digits of the commit.
@@ -40,7 +40,7 @@ struct Results {
     timings: ByCommit,
 }
 
-type ByCommit = BTreeMap<String, Vec<Source>>;
+type ByCommit = BTreeMap<String, Vec<StepInput>>;
 
 struct Line<'a> {
     build: &'a Build,
@@ -52,7 +52,7 @@ struct Line<'a> {
 
 pub struct Choice {
     pub name: String,
-    pub steps: Vec<Vec<Source>>,
+    pub steps: Vec<Vec<StepInput>>,
     /// The name of each other line, and its number of runs.
     pub others: Vec<(String, usize)>,
 }
@@ -165,8 +165,8 @@ impl Line<'_> {
     }
 
     /// Each run's counts and then its timings, in the order of their folders.
-    fn steps(&self) -> Vec<Vec<Source>> {
-        let mut steps: Vec<Vec<Source>> = Vec::new();
+    fn steps(&self) -> Vec<Vec<StepInput>> {
+        let mut steps: Vec<Vec<StepInput>> = Vec::new();
         for commit in self.counts.keys().chain(self.timings.keys()).collect::<BTreeSet<_>>() {
             let [counts, timings] =
                 [self.counts, self.timings].map(|all| all.get(commit).map_or(&[][..], Vec::as_slice));

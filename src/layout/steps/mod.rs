@@ -45,7 +45,7 @@ pub enum Holds {
 /// The steps of a series, not yet read.
 #[derive(Default)]
 pub struct Plan {
-    pub places: Vec<Place>,
+    pub places: Vec<PlannedStep>,
     /// Whether dates order the steps. If not, they are in order already.
     pub is_dated: bool,
     /// The line of history that was taken from a bench_runner tree, and those that were not.
@@ -55,14 +55,14 @@ pub struct Plan {
 }
 
 /// Where one step's measurements lie.
-pub struct Place {
+pub struct PlannedStep {
     pub n: u64,
-    pub sources: Vec<Source>,
+    pub sources: Vec<StepInput>,
 }
 
 /// A folder or a single file, and what its name says.
 #[derive(Clone, Default)]
-pub struct Source {
+pub struct StepInput {
     pub path: PathBuf,
     /// The files to read, each with its benchmark if it is one benchmark's. Empty for all that `path` holds.
     pub files: Vec<(PathBuf, Option<String>)>,
@@ -73,15 +73,15 @@ pub struct Source {
     pub is_timings: bool,
 }
 
-impl Source {
+impl StepInput {
     fn named(path: &Path, StepName { day, commit, variant, .. }: StepName) -> Self {
         Self { path: path.to_owned(), day, commit, variant, ..Self::default() }
     }
 }
 
 impl Plan {
-    fn of(steps: impl IntoIterator<Item = Vec<Source>>) -> Self {
-        let places = (0..).zip(steps).map(|(n, sources)| Place { n, sources });
+    fn of(steps: impl IntoIterator<Item = Vec<StepInput>>) -> Self {
+        let places = (0..).zip(steps).map(|(n, sources)| PlannedStep { n, sources });
         Self { places: places.collect(), ..Self::default() }
     }
 
@@ -91,7 +91,7 @@ impl Plan {
         // `0-base 1-head` name their commits, but `base/3-body head/3-body` name a benchmark.
         let are_numbered = names.len() > 1 && names.is_sorted_by(|one, next| one.n.is_some() && one.n < next.n);
         let sources = inputs.iter().zip(names).map(|(input, name)| {
-            Source::named(input, if name.may_be_benchmark() && !are_numbered { StepName::default() } else { name })
+            StepInput::named(input, if name.may_be_benchmark() && !are_numbered { StepName::default() } else { name })
         });
         Self::of(sources.map(|source| vec![source]))
     }

@@ -36,11 +36,11 @@ fn plan(paths: impl IntoIterator<Item = String>, config: Option<&str>) -> Result
 
 /// `+` joins the sources of a step, and a number in brackets counts a source's files.
 fn steps(paths: &str) -> String {
-    let source = |source: &Source| match source.files.len() {
+    let source = |source: &StepInput| match source.files.len() {
         0 => names::file_name(&source.path).into_owned(),
         files => format!("{}[{files}]", names::file_name(&source.path)),
     };
-    let step = |place: &Place| place.sources.iter().map(source).collect::<Vec<_>>().join("+");
+    let step = |place: &PlannedStep| place.sources.iter().map(source).collect::<Vec<_>>().join("+");
     match plan(paths.split(' ').map(str::to_owned), None) {
         Ok(Some(plan)) => plan.places.iter().map(step).collect::<Vec<_>>().join(" "),
         Ok(None) => "one run".to_owned(),
@@ -110,7 +110,7 @@ fn line(runs: &str, config: Option<&str>) -> String {
         format!("results/bm-2026010{day}-{version}-abcdef{day}{flags}/{file}")
     });
     let plan = plan(paths, config).unwrap().unwrap();
-    let source = |source: &Source| {
+    let source = |source: &StepInput| {
         let name = names::file_name(&source.files[0].0);
         format!("{}:{}:{}", &name[10..11], &name[12..13], if source.is_timings { "t" } else { "c" })
     };

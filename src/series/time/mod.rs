@@ -14,7 +14,7 @@ use super::repeats::{self, Name, Repeats, Values};
 use super::selection::{Matches, Selection};
 use crate::compare::{Timed, Times};
 use crate::ingest::MeasurementFile;
-use crate::layout::steps::Source;
+use crate::layout::steps::StepInput;
 use crate::measurements::pyperf;
 pub use beside_counts::{Counted, add_time_changes};
 pub use events::add_events;
@@ -27,7 +27,7 @@ pub struct Timings<'a> {
     /// When pyperf began to measure.
     pub measured_at: Option<String>,
     /// Those that no chosen metric needed. They are read if there is a change to explain.
-    pub unread: Vec<&'a Source>,
+    pub unread: Vec<&'a StepInput>,
     /// `None` if nothing was timed.
     pub matches: Option<Matches>,
     means: Times,
