@@ -11,7 +11,7 @@ use super::options::ReadOptions;
 use crate::diagnostics::{Diagnostic, Error, ErrorKind, Result, Severity, Topic, first_few};
 use crate::layout::benchmarks::UNGROUPED;
 use crate::layout::saved_files::{self, prefixes};
-use crate::run::Sum;
+use crate::run::{Overlaps, Sum};
 use crate::source::{self, Input};
 
 const MIXED_WITH_TOTAL: &str =
@@ -26,7 +26,7 @@ pub fn load_sum(
 ) -> Result<Loaded> {
     let mismatch = |error: Error| error.of_kind(ErrorKind::Mismatch);
     refuse_nested(inputs).map_err(mismatch)?;
-    let mut sum = Sum::default();
+    let (mut sum, mut overlaps) = (Sum::default(), Overlaps::default());
     for files in with_their_totals(inputs) {
         let input = if let [input] = &files[..] { Input::Path(input) } else { Input::Files(&files) };
         // A shard in which every benchmark failed has only its failures to add.
@@ -49,7 +49,9 @@ pub fn load_sum(
         inspect(&files, &shard);
         // A lone archive's folder is only the folder that was packed.
         let benchmark = shard.benchmark.filter(|_| shard.was_saved || inputs.len() > 1);
-        sum.add(shard.run, benchmark, shard.was_saved).map_err(mismatch)?;
+        let overlap = (inputs.len() > 1).then(|| overlaps.add(&shard.run, benchmark.as_deref(), shard.was_saved));
+        // Another version or other tables say more than an overlap does.
+        sum.add(shard.run, benchmark).and(overlap.unwrap_or(Ok(()))).map_err(mismatch)?;
     }
     let name = first_few(inputs.iter().map(|input| source::input_name(input)), 2);
     let ungrouped = Some(first_few(sum.ungrouped_shards(), 3)).filter(|names| !names.is_empty());

@@ -167,7 +167,7 @@ pub fn restricted(run: &Run, names: &Names) -> Result<Run> {
 pub fn joined(name: &str, parts: impl IntoIterator<Item = Run>) -> Result<Run> {
     let mut sum = Sum::default();
     for part in parts {
-        sum.add(part, None, false)?;
+        sum.add(part, None)?;
     }
     sum.finish(name)
 }

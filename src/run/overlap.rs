@@ -1,6 +1,6 @@
 //! Finds counts that two inputs of a sum both hold.
 
-use std::hash::BuildHasher;
+use std::collections::BTreeMap;
 
 use super::Run;
 use crate::diagnostics::{Error, Result};
@@ -10,25 +10,31 @@ use crate::layout::benchmarks::UNGROUPED;
 #[derive(Default)]
 pub struct Overlaps {
     inputs: Vec<String>,
-    by_dump: ahash::HashMap<DumpName, Vec<Holder>>,
+    by_dump: ahash::HashMap<DumpName, Holders>,
     /// By a hash of all the sums.
-    by_sums: ahash::HashMap<u64, Vec<Holder>>,
+    by_sums: ahash::HashMap<u64, Holders>,
+    /// The same for counts that were saved without the names of their dumps, so that only their sums can show a copy.
+    anonymous: ahash::HashMap<u64, Holders>,
+    hasher: ahash::RandomState,
 }
 
-/// A benchmark of one input, or its total.
-#[derive(Clone)]
-struct Holder {
-    input: usize,
-    benchmark: Option<String>,
-    /// Saved without the names of its dumps, so that only its sums can show a copy.
-    is_anonymous: bool,
-}
+/// The first input that has something: in each benchmark, or under `None` in a total.
+#[derive(Default)]
+struct Holders(BTreeMap<Option<String>, usize>);
 
-impl Holder {
-    /// Two benchmarks may have equal sums, but a total may hold either.
-    fn could_be(&self, other: &Self) -> bool {
-        let same_work = self.benchmark.is_none() || other.benchmark.is_none() || self.benchmark == other.benchmark;
-        self.input != other.input && same_work
+impl Holders {
+    /// An earlier input than `input` that may have done the same work. Two benchmarks may have equal sums, but a total
+    /// may hold either.
+    fn rival(&self, input: usize, benchmark: &Option<String>) -> Option<usize> {
+        let first = match benchmark {
+            None => self.0.values().min(),
+            Some(_) => self.0.get(&None).into_iter().chain(self.0.get(benchmark)).min(),
+        };
+        first.copied().filter(|first| *first < input)
+    }
+
+    fn add(&mut self, input: usize, benchmark: &Option<String>) {
+        self.0.entry(benchmark.clone()).or_insert(input);
     }
 }
 
@@ -47,31 +53,31 @@ impl Overlaps {
     }
 
     fn add_part(&mut self, part: &Run, benchmark: Option<&str>, is_anonymous: bool) -> Result<()> {
-        let new = Holder { input: self.inputs.len() - 1, benchmark: benchmark.map(str::to_owned), is_anonymous };
-        let refusal = |other: &Holder, evidence: String| {
-            let [one, other] = [other.input, new.input].map(|input| &self.inputs[input]);
+        let (input, benchmark) = (self.inputs.len() - 1, &benchmark.map(str::to_owned));
+        let refusal = |rival: usize, evidence: String| {
+            let [one, other] = [rival, input].map(|input| &self.inputs[input]);
             Err(Error::new(format!("{one} and {other} overlap: {evidence}, which would be counted twice")))
         };
         for name in &part.facts.dumps {
             let holders = self.by_dump.entry(*name).or_default();
-            if let Some(other) = holders.iter().find(|other| other.could_be(&new)) {
-                return refusal(other, format!("both hold the dump {name}.txt"));
+            if let Some(rival) = holders.rival(input, benchmark) {
+                return refusal(rival, format!("both hold the dump {name}.txt"));
             }
-            holders.push(new.clone());
+            holders.add(input, benchmark);
         }
+        // The same in any order of keys.
+        let counters = part.counters().iter().filter(|(_, sum)| *sum > 0);
+        let sums = counters.fold(0u64, |all, counter| all.wrapping_add(self.hasher.hash_one(counter)));
         // Repeats do give equal sums, and then their dumps' names tell them apart.
-        let holders = self.by_sums.entry(hash_of_sums(part)).or_default();
-        if let Some(other) = holders.iter().find(|other| other.could_be(&new) && (other.is_anonymous || is_anonymous)) {
-            let of = benchmark.map(|name| format!(" for {name}")).unwrap_or_default();
-            return refusal(other, format!("they have exactly the same sums{of}, so one seems to be a copy"));
+        let comparable = if is_anonymous { &self.by_sums } else { &self.anonymous };
+        if let Some(rival) = comparable.get(&sums).and_then(|holders| holders.rival(input, benchmark)) {
+            let of = benchmark.as_ref().map(|name| format!(" for {name}")).unwrap_or_default();
+            return refusal(rival, format!("they have exactly the same sums{of}, so one seems to be a copy"));
         }
-        holders.push(new);
+        self.by_sums.entry(sums).or_default().add(input, benchmark);
+        if is_anonymous {
+            self.anonymous.entry(sums).or_default().add(input, benchmark);
+        }
         Ok(())
     }
-}
-
-/// The same in any order of keys.
-fn hash_of_sums(run: &Run) -> u64 {
-    let hasher = std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default();
-    run.counters().iter().filter(|(_, sum)| *sum > 0).fold(0, |all, counter| all.wrapping_add(hasher.hash_one(counter)))
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::overlap::Overlaps;
 use super::{Facts, Labels, Part, Run};
 use crate::counters::{Adder, Interner, Order};
 use crate::diagnostics::{Error, Result};
@@ -20,18 +19,15 @@ pub struct Sum {
     parts: BTreeMap<Option<String>, Vec<(usize, Part)>>,
     /// Each shard's name, and the facts of its whole run.
     shards: Vec<(String, Facts)>,
-    overlaps: Overlaps,
 }
 
 impl Sum {
-    /// A shard without benchmarks may be known to be one `benchmark`. Saved JSON may not say which dumps it holds.
-    pub fn add(&mut self, mut shard: Run, benchmark: Option<String>, was_saved: bool) -> Result<()> {
-        let takes_labels = self.takes_labels_of(&shard)?;
-        self.overlaps.add(&shard, benchmark.as_deref(), was_saved)?;
+    /// A shard without benchmarks may be known to be one `benchmark`.
+    pub fn add(&mut self, mut shard: Run, benchmark: Option<String>) -> Result<()> {
         let position = self.shards.len();
         self.shards.push((shard.name.clone(), shard.facts.take_run_facts()));
         let benchmarks = std::mem::take(&mut shard.benchmarks);
-        if takes_labels {
+        if self.takes_labels_of(&shard)? {
             self.labelled = Some(shard.clone());
         }
         if shard.is_empty() {
