@@ -236,7 +236,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         work = Path(temporary)
         corpora = args.corpora or work
-        setup = Setup(work, corpora, args.dumps, args.files, args.runs, args.script, args.history, args.real, args.baseline)
+        setup = Setup(
+            work, corpora, args.dumps, args.files, args.runs, args.script, args.history, args.real, args.baseline
+        )
         for name in args.only:
             PARTS[name](setup)
 
