@@ -91,11 +91,9 @@ impl Sums {
 
     /// Adds the lines that some models' near-copies repeated, and lets go of those models.
     fn add_repeated_lines(&mut self, is_due: impl Fn(&NearCopies) -> bool) {
-        let mut near_copies = std::mem::take(&mut self.near_copies);
-        for (_, copies) in near_copies.extract_if(|_, copies| is_due(copies)) {
+        for (_, copies) in Vec::from_iter(self.near_copies.extract_if(|_, copies| is_due(copies))) {
             copies.repeated_lines().for_each(|(slot, count, times)| self.add_repeatedly(slot, count, times));
         }
-        self.near_copies = near_copies;
     }
 
     fn note_occurrences(&mut self, slots: &[Slot], origin: &Arc<Origin>, position: u64) {

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use super::Findings;
 use super::damage::{Damage, Imbalance, Missing};
 use super::evidence::Class;
+use super::findings::{Assessment, Findings};
 use crate::version::Version;
 use crate::version::always_written::{self, CHECKED};
-use crate::version::detect::Clues;
 
 /// The shortest whole dump has more standard lines than this.
 const CERTAINLY_A_DUMP: u64 = 20;
@@ -15,21 +14,6 @@ const CERTAINLY_A_DUMP: u64 = 20;
 const RACE_TOLERANCE: u64 = 4;
 /// A missing disk block among one opcode's pairs leaves at least this many others short of theirs.
 const SHORT_AFTER_A_HOLE: usize = 30;
-
-/// What the checks make of one file.
-#[derive(Debug)]
-pub struct Assessment {
-    pub clues: Clues,
-    pub mixes_versions: bool,
-    /// A capture of stderr, or a concatenation, holds the dumps of several processes.
-    pub dumps: u64,
-    /// Whether all counts are zero, as when a process never turned stats on.
-    pub is_idle: bool,
-    pub has_novel_keys: bool,
-    pub has_uops: bool,
-    pub markers_per_dump: u64,
-    pub damage: Option<Damage>,
-}
 
 impl Findings {
     /// A README may quote a counter line, and a program's output may outnumber the dump that follows it.
@@ -55,6 +39,13 @@ impl Findings {
     }
 
     pub fn assess(&self) -> Assessment {
+        if let Some(known) = &self.models_assessment
+            && self.closed
+            && self.unfinished.is_none()
+            && self.bad_lines.count == 0
+        {
+            return known.clone();
+        }
         let clues = self.evidence.clues;
         let version = clues.version();
         // A log may have lost the start of its first dump.

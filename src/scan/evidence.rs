@@ -154,11 +154,11 @@ pub struct Evidence {
 #[derive(Clone)]
 #[repr(C)]
 struct Bins {
+    /// Of all executions and of all pairs. Added up once for a model and all near-copies that share its bins.
+    opcode_totals: OnceLock<[u64; 2]>,
     /// Longer than it need be: a load waits for a store that is a whole number of pages away.
     lines: [u64; BINS + 32],
     sums: [u64; BINS],
-    /// Of all executions and of all pairs. Added up once for a model and all near-copies that share its bins.
-    opcode_totals: OnceLock<[u64; 2]>,
 }
 
 impl Default for Bins {
@@ -202,6 +202,10 @@ impl Evidence {
             differences.for_each(|(tag, difference)| sums[tag.bin()] = sums[tag.bin()].wrapping_add(difference));
         }
         evidence
+    }
+
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        std::ptr::eq(self.bins(), other.bins())
     }
 
     pub fn absorb(&mut self, other: &Self) {

@@ -1,7 +1,9 @@
 //! What reading a file showed, apart from its sums.
 
+use super::damage::Damage;
 use super::evidence::Evidence;
 use crate::diagnostics::excerpt;
+use crate::version::detect::Clues;
 
 /// Some lines: how many, and the first few with their numbers.
 #[derive(Default)]
@@ -27,6 +29,21 @@ impl Quotes {
     }
 }
 
+/// What the checks make of one file.
+#[derive(Debug, Clone)]
+pub struct Assessment {
+    pub clues: Clues,
+    pub mixes_versions: bool,
+    /// A capture of stderr, or a concatenation, holds the dumps of several processes.
+    pub dumps: u64,
+    /// Whether all counts are zero, as when a process never turned stats on.
+    pub is_idle: bool,
+    pub has_novel_keys: bool,
+    pub has_uops: bool,
+    pub markers_per_dump: u64,
+    pub damage: Option<Damage>,
+}
+
 #[derive(Default)]
 pub struct Findings {
     pub(super) evidence: Evidence,
@@ -40,6 +57,8 @@ pub struct Findings {
     pub(super) unfinished: Option<String>,
     /// Whether the last dump of each writer reached its closing line.
     pub(super) closed: bool,
+    /// Set while the evidence is that of a model: what the checks make of it, if it is closed and has no bad line.
+    pub(super) models_assessment: Option<Assessment>,
 }
 
 impl Findings {
@@ -50,6 +69,7 @@ impl Findings {
 
     /// Adds the findings of the next piece of the same file.
     pub fn append(&mut self, later: Self) {
+        self.models_assessment = None;
         self.evidence.absorb(&later.evidence);
         self.bad_lines.append(later.bad_lines, self.lines);
         self.program_output.append(later.program_output, self.lines);

@@ -20,9 +20,8 @@ mod writers;
 use std::sync::Arc;
 
 pub use arch::{Ending, FastPath, PlainPath, Taken, Vectors};
-pub use checks::Assessment;
 pub use damage::{Damage, Imbalance, Missing};
-pub use findings::{Findings, Quotes};
+pub use findings::{Assessment, Findings, Quotes};
 pub use keys::Keys;
 pub use line::head as line_head;
 pub use models::{Found, Model, Models, Search, leading_count};

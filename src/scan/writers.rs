@@ -34,7 +34,7 @@ pub struct HeldLine {
 pub struct Writers {
     pub current: Writer,
     /// Only those that have begun a dump.
-    others: IndexMap<Vec<u8>, Writer, ahash::RandomState>,
+    others: IndexMap<Vec<u8>, Writer>,
 }
 
 impl Writers {

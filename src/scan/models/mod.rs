@@ -94,7 +94,7 @@ impl<T> Models<T> {
         // show that a benchmark's folder has begun, and for that an older model may give way.
         let repeats = std::mem::replace(&mut search.latest_miss, opening) == opening;
         search.credit = search.credit.saturating_sub(1);
-        let is_worth_it = repeats || has_room && (is_trial || search.credit > 0);
+        let is_worth_it = repeats || has_room && (is_trial || search.credit > MAX_CREDIT / 2);
         if is_worth_it && tried < MAX_WITH_ONE_OPENING { Found::Wanted } else { Found::Nothing }
     }
 

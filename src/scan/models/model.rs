@@ -1,5 +1,6 @@
 //! One remembered text, and the comparison of another with it.
 
+use std::hint::black_box;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -53,6 +54,7 @@ impl<T> Model<T> {
     /// long the lines are in `text`.
     pub fn compare(&self, text: &[u8], fast_path: &dyn FastPath, changes: &mut Vec<Change>) -> Option<usize> {
         changes.clear();
+        self.fetch_likely_lines();
         let (mut ours, mut theirs, mut line) = (0, 0, 0);
         loop {
             let same = fast_path.common_prefix(&self.text[ours..], &text[theirs..]);
@@ -72,6 +74,14 @@ impl<T> Model<T> {
             // The next comparison checks what follows the digits.
             (ours, theirs, line) = (end, their_start + digits, line + 1);
         }
+    }
+
+    /// A model is seldom in the processor's cache. Loads that do not depend on one another wait for memory together.
+    fn fetch_likely_lines(&self) {
+        let (likely, ModelCounts { slots, counts, .. }) = (self.likely_start.load(Relaxed), &*self.counts);
+        let lines = (likely..slots.len()).step_by(8).take(4);
+        let pages = self.text.iter().step_by(2048).fold(0, |bits, byte| bits | u64::from(*byte));
+        black_box(lines.fold(pages, |bits, at| bits | counts[at] | u64::from(slots[at] | self.count_ends[at])));
     }
 
     /// The first line from `from` on whose count ends at `position` or later. Changed lines tend to be neighbours.

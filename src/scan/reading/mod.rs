@@ -113,6 +113,7 @@ impl<'a> Reading<'a> {
         self.sums.grow(keys.slot_count());
         self.sums.add(Lines { slots, counts, origin: self.origin, position: self.findings.counted });
         let roles = self.findings.evidence.add(slots, counts, keys);
+        self.findings.models_assessment = None;
         self.findings.counted += slots.len() as u64;
         let writer = &mut self.writers.current;
         writer.has_standard_lines |= roles.contains(Role::Standard) || roles.contains(Role::OpensOrCloses);

@@ -4,12 +4,14 @@ use super::{Outcome, Reading};
 use crate::counters::Slot;
 use crate::scan::arch::Ending;
 use crate::scan::evidence::{Evidence, Tag};
+use crate::scan::findings::{Assessment, Findings};
 use crate::scan::models::{Found, Model};
 
 /// Where reading a model's lines left off. What a line means never depends on its count, so a near-copy would leave
 /// off at the same point, but for the sums in the evidence.
 pub struct Noted {
     evidence: Evidence,
+    assessment: Assessment,
     novel: u64,
     has_standard_lines: bool,
     opened_or_closed_by: Option<Tag>,
@@ -47,6 +49,8 @@ impl Reading<'_> {
             .map(|change| (keys.tag(counts.slots[change.line]), change.count.wrapping_sub(counts.counts[change.line])));
         let (findings, writer) = (&mut self.findings, &mut self.writers.current);
         findings.evidence = noted.evidence.with_differences(differences);
+        findings.models_assessment =
+            findings.evidence.is_shared_with(&noted.evidence).then(|| noted.assessment.clone());
         findings.lines = counts.slots.len() as u64;
         findings.counted = findings.lines;
         findings.novel = noted.novel;
@@ -67,9 +71,12 @@ impl Reading<'_> {
         let waiting = writer.gap.as_ref().map_or(0, |gap| gap.held.len() as u64);
         let is_one_count_a_line = findings.lines == findings.counted + waiting && self.glued_markers == 0;
         if let Some(Recording { slots, counts }) = self.recording.take().filter(|_| is_one_count_a_line) {
+            let (evidence, novel) = (findings.evidence.clone(), findings.novel);
+            let whole = Findings { evidence, novel, closed: true, ..Findings::default() };
             let noted = Noted {
-                evidence: findings.evidence.clone(),
-                novel: findings.novel,
+                assessment: whole.assess(),
+                evidence: whole.evidence,
+                novel,
                 has_standard_lines: writer.has_standard_lines,
                 opened_or_closed_by: writer.opened_or_closed_by,
             };
