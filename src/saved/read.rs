@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::entries::{self, LineReader, Receiver};
+use super::entries::{self, Receiver};
 use super::parts::{SavedPart, sorted_slots};
 use super::tables::{ScriptTables, StatedLabels};
 use super::{FORMAT_VERSION, HEADER, Header, PARTS};
@@ -16,7 +16,7 @@ use crate::diagnostics::excerpt;
 use crate::key::{self, Key};
 use crate::limits;
 use crate::run::{Facts, Part};
-use crate::scan::Vectors;
+use crate::scan::{FastPath, Vectors};
 use crate::source::sniff::without_byte_order_mark;
 use crate::version::{Kinds, Version, always_written};
 
@@ -65,7 +65,7 @@ pub struct Parser {
     /// How many of those were of earlier runs.
     earlier_readings: u64,
     /// Made for the second file, as it pays only where keys repeat. Taken out while it runs.
-    line_reader: Option<LineReader>,
+    fast_path: Option<Box<dyn FastPath>>,
     specialized: Repeated<Vec<String>>,
     failure_kinds: Repeated<Kinds>,
     call_kinds: Repeated<Kinds>,
@@ -105,7 +105,6 @@ impl Parser {
     pub fn end_run(&mut self, keys: &mut Interner) -> Result<Vec<Slot>, String> {
         let earlier = std::mem::replace(&mut self.earlier_readings, self.reading);
         self.keys.renew_limits();
-        self.line_reader.iter_mut().for_each(LineReader::end_run);
         keys.adopt_if(&self.keys, |slot| self.memories[slot as usize].last_reading > earlier)
     }
 
@@ -161,10 +160,10 @@ impl Parser {
     }
 
     fn read_plain(&mut self, json: &[u8]) -> Option<()> {
-        let new = || (self.reading > 1).then(|| LineReader::new(Vectors::default()));
-        let mut line_reader = self.line_reader.take().or_else(new);
-        let read = entries::read_plain(json, line_reader.as_mut(), self);
-        self.line_reader = line_reader;
+        let mut fast_path =
+            self.fast_path.take().or_else(|| (self.reading > 1).then(|| Vectors::default().fast_path()));
+        let read = entries::read_plain(json, fast_path.as_mut().map(|fast_path| &mut **fast_path as _), self);
+        self.fast_path = fast_path;
         read
     }
 
@@ -274,10 +273,6 @@ impl Receiver for Parser {
 
     fn counts(&mut self, slots: &[Slot], counts: &[u64]) -> bool {
         self.add_sums(slots, counts.iter().map(|count| u128::from(*count)))
-    }
-
-    fn counted(&self) -> (&[Slot], &[u128]) {
-        (&self.contents.slots, &self.contents.sums)
     }
 
     fn earlier_value(&self, key: &str) -> Option<&str> {

@@ -24,7 +24,8 @@ pub use damage::{Damage, Imbalance, Missing};
 pub use findings::{Assessment, Findings, Quotes};
 pub use keys::Keys;
 pub use line::head as line_head;
-pub use models::{Found, Model, Models, Search, leading_count};
+pub use models::leading_count;
+use models::{Models, Search};
 pub use reading::Reading;
 
 /// What the scanners of one input learn together.

@@ -2,27 +2,35 @@
 //!
 //! Saved runs are nearly all `"key": count`, with no escapes, and each file of a run repeats the same tables.
 //! [`read_plain`] takes those by itself, and gives up on any doubt. serde_json then reads the file, and words any
-//! error. Where each counter has a line, the JSON is much like a dump, and goes to a [`LineReader`].
-
-mod lines;
-mod syntax;
+//! error. Where each counter has a line, the JSON is much like a dump, and goes through the scanner's fast path.
 
 use std::fmt;
 
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-pub use lines::LineReader;
-pub use syntax::{Receiver, needs_escapes};
-use syntax::{after_space, other_entry, split_counter};
+use crate::counters::Slot;
+use crate::scan::{Ending, FastPath, PlainPath, Taken, leading_count, line_head};
+
+/// What the entries go to. An error stops the reading.
+pub trait Receiver {
+    /// The counter with this key, if there has been one and the key needs no escapes.
+    fn known_counter(&self, key: &[u8]) -> Option<Slot>;
+    /// A count for each of some of those. Returns whether all were taken.
+    fn counts(&mut self, slots: &[Slot], counts: &[u64]) -> bool;
+    /// The text of an earlier array or object under `key`, which is likely to come again.
+    fn earlier_value(&self, key: &str) -> Option<&str>;
+    /// `value` is the text of a valid JSON value.
+    fn entry(&mut self, key: &str, value: &str) -> Result<(), String>;
+}
 
 /// `None` if `json` needs [`read_any`], after the receiver has forgotten what it got.
 ///
-/// The line reader keeps the receiver's slots from one file to the next.
-pub fn read_plain(json: &[u8], line_reader: Option<&mut LineReader>, receiver: &mut impl Receiver) -> Option<()> {
+/// The fast path keeps the receiver's slots from one file to the next.
+pub fn read_plain(json: &[u8], fast_path: Option<&mut dyn FastPath>, receiver: &mut impl Receiver) -> Option<()> {
     let mut rest = after_space(json).strip_prefix(b"{")?;
-    if let Some((line_reader, lines)) = line_reader.zip(rest.strip_prefix(b"\n")) {
-        rest = line_reader.after_counter_lines(lines, receiver)?;
+    if let Some((fast_path, lines)) = fast_path.zip(rest.strip_prefix(b"\n")) {
+        rest = after_counter_lines(lines, fast_path, receiver)?;
     }
     rest = after_space(rest).strip_prefix(b"\"")?;
     loop {
@@ -43,6 +51,96 @@ pub fn read_plain(json: &[u8], line_reader: Option<&mut LineReader>, receiver: &
             },
         };
     }
+}
+
+/// Reads the lines that `text` opens with, for as long as each is `"key": count,`.
+fn after_counter_lines<'a>(
+    text: &'a [u8],
+    fast_path: &mut dyn FastPath,
+    receiver: &mut impl Receiver,
+) -> Option<&'a [u8]> {
+    let (mut lines, mut read) = (CounterLines { receiver, is_over: false, has_failed: false }, 0);
+    while !lines.is_over {
+        let length = fast_path.read_window(text, read, &mut lines).ok().filter(|_| !lines.has_failed)?;
+        lines.is_over |= length == 0;
+        read += length;
+    }
+    Some(&text[read..])
+}
+
+struct CounterLines<'a, R> {
+    receiver: &'a mut R,
+    is_over: bool,
+    has_failed: bool,
+}
+
+impl<R: Receiver> PlainPath for CounterLines<'_, R> {
+    fn ending(&self) -> Ending {
+        Ending::Json
+    }
+
+    fn takes_known_lines(&self) -> bool {
+        true
+    }
+
+    fn known_lines(&mut self, slots: &[Slot], counts: &[u64]) {
+        self.has_failed |= !self.receiver.counts(slots, counts);
+    }
+
+    fn line<'a>(&'a mut self, line: &'a [u8]) -> Result<Taken<'a>, String> {
+        let text = after_space(line).strip_prefix(b"\"").unwrap_or_default();
+        let Some((key, count, b",")) = split_counter(text) else {
+            self.is_over = true;
+            return Ok(Taken::No);
+        };
+        let Some(slot) = self.receiver.known_counter(key) else {
+            self.has_failed |= other_entry(text, self.receiver).is_none();
+            return Ok(Taken::Once);
+        };
+        self.known_lines(&[slot], &[count]);
+        Ok(line.strip_suffix(b",").and_then(line_head).map_or(Taken::Once, |head| Taken::WithHead(head, slot)))
+    }
+}
+
+/// A key, its count, and what follows. `text` starts after the key's opening quote.
+fn split_counter(text: &[u8]) -> Option<(&[u8], u64, &[u8])> {
+    let (key, after) = text.split_at(memchr::memchr(b'"', text)?);
+    let (count, after) = split_count(after.strip_prefix(b"\": ")?)?;
+    Some((key, count, after))
+}
+
+/// Returns what follows the entry. `text` starts after the key's opening quote.
+fn other_entry<'a>(text: &'a [u8], receiver: &mut impl Receiver) -> Option<&'a [u8]> {
+    let (key, after) = text.split_at(memchr::memchr(b'"', text)?);
+    let key = str::from_utf8(key).ok().filter(|key| !needs_escapes(key))?;
+    let start = after_space(after_space(&after[1..]).strip_prefix(b":")?);
+    let (value, after) = start.split_at(value_length(start, receiver.earlier_value(key))?);
+    receiver.entry(key, str::from_utf8(value).ok()?).ok()?;
+    Some(after)
+}
+
+pub fn needs_escapes(key: &str) -> bool {
+    key.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'\\') | (byte == b'"'))
+}
+
+fn after_space(text: &[u8]) -> &[u8] {
+    &text[text.iter().take_while(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t')).count()..]
+}
+
+/// A fraction or an exponent after the digits is left over, and so is left to serde_json.
+fn split_count(text: &[u8]) -> Option<(u64, &[u8])> {
+    leading_count(text).map(|(count, digits)| (count, &text[digits..]))
+}
+
+fn value_length(text: &[u8], earlier: Option<&str>) -> Option<usize> {
+    if let Some((_, after)) = split_count(text) {
+        return Some(text.len() - after.len());
+    }
+    if let Some(earlier) = earlier.filter(|earlier| text.starts_with(earlier.as_bytes())) {
+        return Some(earlier.len());
+    }
+    let mut values = serde_json::Deserializer::from_slice(text).into_iter::<de::IgnoredAny>();
+    values.next()?.ok().map(|_| values.byte_offset())
 }
 
 pub fn read_any(json: &[u8], receiver: &mut impl Receiver) -> serde_json::Result<()> {

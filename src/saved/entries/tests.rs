@@ -2,14 +2,13 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::counters::Slot;
 use crate::scan::Vectors;
 
 /// The last is longer than the fast path compares at once.
 const KNOWN: [&str; 3] = ["a", "ab", "opcode[CALL_METHOD_DESCRIPTOR_FAST_WITH_KEYWORDS].pair_count[POP_TOP]"];
 
 #[derive(Default, PartialEq, Debug)]
-struct Recorded(Vec<(String, String)>, Vec<Slot>, Vec<u128>);
+struct Recorded(Vec<(String, String)>);
 
 impl Receiver for Recorded {
     fn known_counter(&self, key: &[u8]) -> Option<Slot> {
@@ -18,13 +17,7 @@ impl Receiver for Recorded {
 
     fn counts(&mut self, slots: &[Slot], counts: &[u64]) -> bool {
         self.0.extend(slots.iter().zip(counts).map(|(slot, count)| (KNOWN[*slot as usize].into(), count.to_string())));
-        self.1.extend(slots);
-        self.2.extend(counts.iter().map(|count| u128::from(*count)));
         true
-    }
-
-    fn counted(&self) -> (&[Slot], &[u128]) {
-        (&self.1, &self.2)
     }
 
     fn earlier_value(&self, _: &str) -> Option<&str> {
@@ -79,35 +72,6 @@ fn object_in_lines() -> impl Strategy<Value = String> {
         .prop_map(|(lines, end)| format!("{{\n{}{end}", lines.concat()))
 }
 
-fn read_lines(json: &str, line_reader: Option<&mut LineReader>) -> Option<Recorded> {
-    let mut entries = Recorded::default();
-    read_plain(json.as_bytes(), line_reader, &mut entries).map(|()| entries)
-}
-
-fn line_readers() -> impl Iterator<Item = LineReader> {
-    Vectors::ALL.into_iter().filter(|vectors| vectors.is_available()).map(LineReader::new)
-}
-
-#[test]
-fn a_near_copy_is_read_as_the_plain_path_reads_it() {
-    let lines: String = (0..60).map(|line| format!("  \"{}\": {},\n", KNOWN[line % 2], line * line * line)).collect();
-    let model = format!("{{\n{lines}  \"b\": [1]\n}}");
-    for mut reader in line_readers() {
-        let mut near_copies = 0;
-        for at in 520..model.len() {
-            for (text, removed) in [("7", 1), ("0", 0), ("x", 1), (",", 1), ("", 1), ("", 12), ("  \"a\": 5,\n", 0)] {
-                let copy = [&model[..at], text, &model[model.len().min(at + removed)..]].concat();
-                reader.end_run();
-                read_lines(&model, Some(&mut reader));
-                reader.end_run();
-                assert_eq!(read_lines(&copy, Some(&mut reader)), read_lines(&copy, None), "{copy}");
-                near_copies += usize::from(reader.balance > 0);
-            }
-        }
-        assert!(near_copies > 200, "{near_copies}");
-    }
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(18), failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -118,7 +82,7 @@ proptest! {
         let is_plain = !any.0.is_empty() && !json.contains(['\\', '.', 'e']);
         if read_plain(json.as_bytes(), None, &mut plain).is_some() {
             prop_assert!(is_valid);
-            prop_assert_eq!(plain.0, any.0);
+            prop_assert_eq!(plain, any);
         } else {
             prop_assert!(!(is_valid && is_plain));
         }
@@ -126,13 +90,16 @@ proptest! {
 
     #[test]
     fn each_fast_path_reads_lines_as_the_plain_one_does(json in object_in_lines()) {
-        let expected = read_lines(&json, None);
-        for mut reader in line_readers() {
-            // The first run learns the heads, and the second makes a model.
-            for _ in 0..3 {
-                prop_assert_eq!(&read_lines(&json, Some(&mut reader)), &expected);
-                reader.end_run();
-            }
+        let read = |fast_path: Option<&mut dyn FastPath>| {
+            let mut entries = Recorded::default();
+            read_plain(json.as_bytes(), fast_path, &mut entries).map(|()| entries)
+        };
+        let expected = read(None);
+        for vectors in Vectors::ALL.into_iter().filter(|vectors| vectors.is_available()) {
+            let mut fast_path = vectors.fast_path();
+            // The first reading learns the heads.
+            prop_assert_eq!(&read(Some(&mut *fast_path)), &expected);
+            prop_assert_eq!(&read(Some(&mut *fast_path)), &expected);
         }
     }
 }

@@ -98,10 +98,6 @@ impl<T> Models<T> {
         if is_worth_it && tried < MAX_WITH_ONE_OPENING { Found::Wanted } else { Found::Nothing }
     }
 
-    pub fn is_full(&self) -> bool {
-        !self.store.read().unwrap_or_else(PoisonError::into_inner).has_room()
-    }
-
     /// Forgets the oldest models if there is no room for this one.
     pub fn add(&self, model: Model<T>) {
         let Some(opening) = self.opening(model.text()) else { return };

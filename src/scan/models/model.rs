@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::counters::{Change, ModelCounts, Slot};
-use crate::scan::arch::{Ending, FastPath};
+use crate::scan::arch::FastPath;
 use crate::scan::line::trailing_digits;
 
 /// Any number of this many digits fits in 64 bits.
@@ -28,12 +28,12 @@ pub struct Model<T> {
 
 impl<T> Model<T> {
     /// `slots` and `counts` are those of the first lines of `text`, and the rest of it is dropped.
-    pub fn new(mut text: Vec<u8>, ending: Ending, slots: Vec<Slot>, counts: Vec<u64>, noted: T) -> Self {
+    pub fn new(mut text: Vec<u8>, slots: Vec<Slot>, counts: Vec<u64>, noted: T) -> Self {
         let mut length = 0;
         let mut count_ends = Vec::with_capacity(slots.len());
         for newline in memchr::memchr_iter(b'\n', &text).take(slots.len()) {
-            let has_suffix = ending == Ending::Json || text[..newline].ends_with(b"\r");
-            count_ends.push((newline - usize::from(has_suffix)) as u32);
+            let has_return = text[..newline].ends_with(b"\r");
+            count_ends.push((newline - usize::from(has_return)) as u32);
             length = newline + 1;
         }
         text.truncate(length);

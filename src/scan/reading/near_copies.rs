@@ -2,7 +2,6 @@
 
 use super::{Outcome, Reading};
 use crate::counters::Slot;
-use crate::scan::arch::Ending;
 use crate::scan::evidence::{Evidence, Tag};
 use crate::scan::findings::{Assessment, Findings};
 use crate::scan::models::{Found, Model};
@@ -80,7 +79,7 @@ impl Reading<'_> {
                 has_standard_lines: writer.has_standard_lines,
                 opened_or_closed_by: writer.opened_or_closed_by,
             };
-            self.scanner.shared.models.add(Model::new(lines, Ending::Dump, slots, counts, noted));
+            self.scanner.shared.models.add(Model::new(lines, slots, counts, noted));
         }
         Ok(())
     }
