@@ -49,7 +49,7 @@ jobs:
         with:
           target: ${{ matrix.target }}
           manylinux: "2_28"
-          args: --release --out dist
+          args: --out dist
       - name: Install the wheel, and compare a report with the script's
         run: |
           python -m pip install dist/*.whl

@@ -20,8 +20,8 @@ pub enum Io {
 const MAP_FROM_BYTES: u64 = 2 << 20;
 /// Each worker's mapping counts as memory in use.
 const MAX_WORKERS_THAT_MAP: usize = 4;
-/// Each takes most of a megabyte, and one thread lists files about as fast as this many read them.
-const MAX_WORKERS: usize = 12;
+/// Each takes up to a megabyte, and with more a report of a large folder would pass 32 MiB.
+const MAX_WORKERS: usize = 8;
 
 impl Io {
     pub(crate) fn maps(self, size: u64, workers: usize) -> bool {
