@@ -73,10 +73,9 @@ def checkout_tables(work: Path, table: Path) -> None:
     if table.stem == "3.11.0a5":
         same_report(REFERENCE / "expected/report-2022.md", dumps, "--cpython", tree, quiet=False)
         (work / "2022.json").write_text(saved)
-        same_report(REFERENCE / "expected/report-2022.md", work / "2022.json", quiet=False)
-        # It lacks the closing line of a 3.11 dump, and the saved file remembers that. Its tables must fit.
-        (warning,) = run(PYSTATS, work / "2022.json").stderr.splitlines()
-        assert "saved from 1 damaged file" in warning
+        same_report(REFERENCE / "expected/report-2022.md", work / "2022.json")
+        # It is not laid out as any release's dumps are, and the saved file remembers that.
+        assert "may be damaged" in run(PYSTATS, work / "2022.json", "--strict", status=2).stderr
 
 
 def detected(dumps: Path, version: str, *options: str | Path) -> None:
@@ -113,7 +112,7 @@ def misfit_warns(date: str) -> None:
 
 def mishap(path: Path) -> None:
     damaged = "disk-full" in str(path)
-    done = run(PYSTATS, path, "--strict", status=2 if damaged else 0)
+    done = run(PYSTATS, path, *([] if damaged else ["--strict"]), status=2 if damaged else 0)
     assert "warning" not in done.stderr or damaged
     assert "## Other counters" not in done.stdout
 
