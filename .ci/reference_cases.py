@@ -137,7 +137,8 @@ def answers(work: Path) -> None:
     assert [one["executions"] for one in ranked[1:3]] == [7052598, 5006841]
     dates = ["05-21", "05-28", "06-04"]
     for base, head in [(base, head) for base in dates for head in dates]:
-        run(PYSTATS, "changes", published(base), published(head), "--check")
+        # These are totals of unlike numbers of processes, so only their rates compare.
+        run(PYSTATS, "changes", published(base), published(head), "--allow", "instructions,allocations,gc")
     assert [step["commit"] for step in ask("series", *map(published, dates))["steps"]] == [
         "99b6418",
         "3a5be87",
