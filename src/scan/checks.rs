@@ -82,7 +82,7 @@ impl Findings {
         }
         let keys = self.missing_keys(version, dumps);
         let [executions, pairs] = self.evidence.opcode_totals();
-        if self.predates_markers(version) {
+        if self.is_of_3_11_alpha(version) {
             return Some(Damage::Unfamiliar);
         }
         if !self.closed && (keys.is_empty() || executions != pairs) {
@@ -105,14 +105,12 @@ impl Findings {
         imbalance.map(Damage::Unbalanced).or(has_raced.then_some(Damage::Raced { executions, pairs }))
     }
 
-    /// The first 3.11 alphas wrote no `specializable` lines.
-    /// Nor did they write today's closing line, and damage seldom takes both ends.
-    fn predates_markers(&self, version: Version) -> bool {
-        version == Version::V3_11
-            && self.evidence.markers().lines == 0
-            && self.dumps_begun() > 0
-            && self.opcode_tallies().any(|(executions, _)| executions > 0)
-            && !self.closed
+    /// The 3.11 alphas wrote neither today's closing line nor the freelist lines. A cut would not take those and leave
+    /// the line after them.
+    fn is_of_3_11_alpha(&self, version: Version) -> bool {
+        let lines = self.evidence.always_written_lines();
+        let has = |key: &str| always_written::KEYS.get_index_of(key).is_some_and(|at| lines[at] > 0);
+        version == Version::V3_11 && !self.closed && has("Object allocations") && !has("Object frees to freelist")
     }
 
     fn imbalance(&self, executions: u64, pairs: u64) -> Imbalance {

@@ -115,6 +115,16 @@ fn what_a_build_does_in_every_dump_is_counted_and_only_strict_refuses_it() {
 }
 
 #[test]
+fn a_dump_of_a_3_11_alpha_is_told_from_a_cut_one() {
+    let (scratch, whole) = (Scratch::new(), dump("3.11"));
+    let cut = &whole[..whole.find("Object materialize dict (str subclass)").unwrap()];
+    let cut = String::from_iter(cut.split_inclusive('\n').filter(|line| !line.starts_with("opcode[1].pair_count")));
+    refused(&[&scratch.write("cut.txt", &cut)], &["cut off"]);
+    let alpha = String::from_iter(cut.split_inclusive('\n').filter(|line| !line.contains("freelist")));
+    warned(&[&scratch.write("alpha.txt", alpha)], &["development build"]);
+}
+
+#[test]
 fn an_empty_log_beside_the_dumps_is_no_damage() {
     let scratch = Scratch::new();
     scratch.write("a.txt", dump("3.14"));
