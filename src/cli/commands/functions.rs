@@ -27,8 +27,10 @@ Formats: table, markdown, json, csv, and for one run folded (call stacks for a f
 
 Metrics: {COVERED}.
 
-Examples:
+To make such a run:
   pystats collect --interpreter ./python --pyperformance richards --functions -o run.json
+
+Examples:
   pystats where run.json 'opcode[LOAD_ATTR].specialization.miss'
   pystats where base.json head.json instructions
   pystats where run.json allocations --format folded | inferno-flamegraph > allocations.svg"))]
