@@ -1,7 +1,6 @@
 //! The grammar of counter keys.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use crate::diagnostics::excerpt;
 use crate::limits;
@@ -122,31 +121,32 @@ impl<'a> Key<'a> {
 }
 
 /// A key that remembers how it parsed, so that it is parsed only once.
-#[derive(Debug, Clone)]
-pub struct ParsedKey {
-    text: Arc<str>,
-    shape: Shape,
+#[derive(Debug, Clone, Copy)]
+pub struct ParsedKey<'a> {
+    pub text: &'a str,
+    /// That of `text`.
+    pub shape: Shape,
 }
 
 /// A [`Key`] with lengths in place of its borrowed parts.
 #[derive(Debug, Clone, Copy)]
-enum Shape {
+pub enum Shape {
     Instruction { table: Table, name_length: u16, field: FieldShape },
     Garbled,
     Plain,
 }
 
 #[derive(Debug, Clone, Copy)]
-enum FieldShape {
+pub enum FieldShape {
     Kind(Kind),
     Pair,
     FailureKind(u32),
     Other,
 }
 
-impl ParsedKey {
+impl<'a> ParsedKey<'a> {
     /// Refuses a key whose length or indices are past the limits.
-    pub fn new(text: &str) -> Result<Self, String> {
+    pub fn new(text: &'a str) -> Result<Self, String> {
         if text.len() > limits::KEY_BYTES {
             return Err(too_long(text.as_bytes()));
         }
@@ -167,14 +167,11 @@ impl ParsedKey {
             Key::Garbled => Shape::Garbled,
             Key::Plain => Shape::Plain,
         };
-        Ok(Self { text: text.into(), shape })
+        Ok(Self { text, shape })
     }
 
-    pub fn text(&self) -> &Arc<str> {
-        &self.text
-    }
-
-    pub fn key(&self) -> Key<'_> {
+    #[inline]
+    pub fn key(self) -> Key<'a> {
         let (table, name_length, field) = match self.shape {
             Shape::Instruction { table, name_length, field } => (table, name_length, field),
             Shape::Garbled => return Key::Garbled,

@@ -63,6 +63,32 @@ impl Origin {
     }
 }
 
+/// Many origins, in half the room that they take one by one.
+#[derive(Default)]
+pub struct PackedOrigins {
+    paths: Vec<u8>,
+    names: String,
+    /// Where each one's path and name end, and its offset.
+    ends: Vec<(usize, usize, u64)>,
+}
+
+impl PackedOrigins {
+    pub fn push(&mut self, origin: &Origin) {
+        self.paths.extend_from_slice(&origin.path);
+        self.names.push_str(&origin.name);
+        self.ends.push((self.paths.len(), self.names.len(), origin.offset));
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Origin> {
+        let starts = std::iter::once(&(0, 0, 0)).chain(&self.ends);
+        starts.zip(&self.ends).map(|(start, end)| Origin {
+            path: self.paths[start.0..end.0].to_vec(),
+            name: self.names[start.1..end.1].to_owned(),
+            offset: end.2,
+        })
+    }
+}
+
 /// The top folder is empty, and with AVX-512 glibc is very slow to compare two empty slices.
 pub fn is_same_folder(one: &[u8], other: &[u8]) -> bool {
     one.len() == other.len() && (one.is_empty() || one == other)

@@ -59,8 +59,8 @@ impl Adder {
                 }
                 *cell = cell.saturating_add(sum);
             });
-            if busy_processes.is_some() {
-                stretch.map(|at| tally.entry(at)).for_each(|entry| ranges[entry.slot as usize].widen(entry.range));
+            if let Some(theirs) = busy_processes.and_then(|_| tally.ranges(stretch.clone())) {
+                tally.slots()[stretch].iter().zip(theirs).for_each(|(slot, range)| ranges[*slot as usize].widen(range));
             }
             if slots.len() > known {
                 first_files.push(FirstFile { origin: first_file.origin.clone(), new_keys: slots.len() - known });

@@ -1,5 +1,7 @@
 //! A list of counts in the narrowest integers that hold them, so that thousands of benchmarks fit in memory.
 
+use std::ops::Range;
+
 #[derive(Debug, Clone)]
 pub enum Column {
     U8(Box<[u8]>),
@@ -25,12 +27,23 @@ impl Column {
         }
     }
 
+    #[inline]
     pub fn get(&self, at: usize) -> u128 {
         match self {
             Self::U8(counts) => counts[at].into(),
             Self::U32(counts) => counts[at].into(),
             Self::U64(counts) => counts[at].into(),
             Self::U128(counts) => counts[at],
+        }
+    }
+
+    /// Some counts of a column whose counts all fit in 64 bits.
+    pub fn to_vec(&self, stretch: Range<usize>) -> Vec<u64> {
+        match self {
+            Self::U8(counts) => counts[stretch].iter().map(|count| (*count).into()).collect(),
+            Self::U32(counts) => counts[stretch].iter().map(|count| (*count).into()).collect(),
+            Self::U64(counts) => counts[stretch].to_vec(),
+            Self::U128(counts) => counts[stretch].iter().map(|count| *count as u64).collect(),
         }
     }
 

@@ -7,12 +7,22 @@ use super::{FirstFile, Origin, Slot};
 
 #[derive(Default)]
 pub struct FirstSeen {
-    /// By slot: the file, and how many counted lines come before the key in it.
-    places: Vec<Option<(Arc<Origin>, u64)>>,
+    /// By slot.
+    places: Vec<Option<Place>>,
     /// The slots that have a place.
     seen: Vec<Slot>,
+    /// Those in which some key has, or had, its place.
+    files: Vec<Arc<Origin>>,
     /// No key was first seen later than this.
     latest: Option<Arc<Origin>>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    /// In [`FirstSeen::files`].
+    file: u32,
+    /// How many counted lines come before the key in that file.
+    position: u64,
 }
 
 impl FirstSeen {
@@ -28,47 +38,60 @@ impl FirstSeen {
     /// Notes lines that follow each other from `position`, and calls `is_new` with each slot that had not occurred.
     #[inline]
     pub fn note(&mut self, slots: &[Slot], origin: &Arc<Origin>, position: u64, mut is_new: impl FnMut(Slot)) {
-        let to_latest = self.latest.as_ref().map_or(Ordering::Greater, |latest| origin.cmp(latest));
-        let known = self.seen.len();
+        let Self { places, seen, files, latest } = self;
+        let to_latest = latest.as_ref().map_or(Ordering::Greater, |latest| origin.cmp(latest));
+        let file = (files.len() - usize::from(files.last().is_some_and(|last| Arc::ptr_eq(last, origin)))) as u32;
         // Neighbouring keys were mostly first seen in the same file, and comparing paths is slow.
-        let mut compared = (Arc::as_ptr(origin), Ordering::Equal);
+        let (mut compared, mut has_place) = ((file, Ordering::Equal), false);
         for (position, &slot) in (position..).zip(slots) {
-            let place = &mut self.places[slot as usize];
+            let place = &mut places[slot as usize];
             match place {
                 Some(_) if to_latest == Ordering::Greater => continue,
-                Some((first, first_position)) => {
-                    if compared.0 != Arc::as_ptr(first) {
-                        compared = (Arc::as_ptr(first), origin.cmp(first));
+                Some(first) => {
+                    if compared.0 != first.file {
+                        let other = files.get(first.file as usize).unwrap_or(origin);
+                        compared = (first.file, origin.cmp(other));
                     }
-                    if compared.1.then(position.cmp(first_position)) != Ordering::Less {
+                    if compared.1.then(position.cmp(&first.position)) != Ordering::Less {
                         continue;
                     }
                 }
                 None => {
-                    self.seen.push(slot);
+                    seen.push(slot);
                     is_new(slot);
                 }
             }
-            *place = Some((origin.clone(), position));
+            (*place, has_place) = (Some(Place { file, position }), true);
         }
-        if to_latest == Ordering::Greater && self.seen.len() > known {
-            self.latest = Some(origin.clone());
+        if has_place && file as usize == files.len() {
+            files.push(origin.clone());
+        }
+        if has_place && to_latest == Ordering::Greater {
+            *latest = Some(origin.clone());
         }
     }
 
     /// Forgets everything. Returns the slots in first-seen order, and the files that they were first seen in.
     pub fn drain(&mut self) -> (Vec<Slot>, Vec<FirstFile>) {
-        let Self { places, seen, latest } = self;
-        *latest = None;
-        // Files mostly come in order, and then this is one pass.
-        seen.sort_by_key(|&slot| places[slot as usize].as_ref());
-        let mut files = Vec::<FirstFile>::new();
-        for (origin, _) in seen.iter().filter_map(|&slot| places[slot as usize].take()) {
-            match files.last_mut() {
-                Some(last) if Arc::ptr_eq(&last.origin, &origin) => last.new_keys += 1,
-                _ => files.push(FirstFile { origin, new_keys: 1 }),
+        let Self { places, seen, files, latest } = self;
+        let mut in_order = Vec::from_iter(0..files.len());
+        in_order.sort_by_key(|file| &files[*file]);
+        let (mut ranks, mut first_files) = (vec![0; files.len()], Vec::<FirstFile>::new());
+        for file in in_order {
+            if first_files.last().is_none_or(|last| last.origin != files[file]) {
+                first_files.push(FirstFile { origin: files[file].clone(), new_keys: 0 });
             }
+            ranks[file] = first_files.len() - 1;
         }
-        (std::mem::take(seen), files)
+        let order = |place: Place| (ranks[place.file as usize], place.position);
+        // Files mostly come in order, and then this is one pass.
+        seen.sort_by_key(|&slot| places[slot as usize].map(order));
+        for place in seen.iter().filter_map(|&slot| places[slot as usize].take()) {
+            first_files[order(place).0].new_keys += 1;
+        }
+        first_files.retain(|file| file.new_keys > 0);
+        files.clear();
+        *latest = None;
+        (std::mem::take(seen), first_files)
     }
 }

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use crate::key::{self, Key};
 pub use crate::origin::Origin;
 pub use adder::{Adder, Order};
-pub use interner::{Interner, Slot};
+pub use interner::{Interner, Slot, Token};
 pub use near_copies::{Change, ModelCounts};
 use positions::Positions;
 pub use sums::{Lines, Sums};
@@ -91,7 +91,7 @@ impl Counters {
 
     pub fn iter_with_file_count(&self) -> impl Iterator<Item = (&str, u128)> {
         let slots = self.tally.slots().iter().enumerate();
-        slots.filter_map(|(at, slot)| Some((&**self.keys.key(*slot)?, self.tally.sum(at))))
+        slots.filter_map(|(at, slot)| Some((self.keys.key(*slot)?, self.tally.sum(at))))
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
@@ -101,9 +101,9 @@ impl Counters {
     /// Like [`Self::iter`], with all that is known of each counter.
     pub fn parsed(&self) -> impl Iterator<Item = Counter<'_>> {
         self.tally.slots().iter().enumerate().filter_map(|(at, &slot)| {
-            let parsed = self.keys.parsed(slot).filter(|parsed| &**parsed.text() != key::FILE_COUNT)?;
+            let parsed = self.keys.parsed(slot).filter(|parsed| parsed.text != key::FILE_COUNT)?;
             let (sum, spread) = (self.tally.sum(at), self.tally.spread(at));
-            Some(Counter { slot, text: parsed.text(), key: parsed.key(), sum, spread })
+            Some(Counter { slot, text: parsed.text, key: parsed.key(), sum, spread })
         })
     }
 }

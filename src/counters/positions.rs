@@ -18,22 +18,22 @@ impl Positions {
         for (present, before) in &mut blocks {
             (*before, so_far) = (so_far, so_far + present.count_ones());
         }
-        let mut found = Self { blocks: blocks.into(), positions: vec![0; so_far as usize].into() };
-        for (position, slot) in (0..).zip(slots) {
-            if let Some(rank) = found.rank(*slot) {
-                found.positions[rank] = position;
-            }
-        }
-        found
+        // In a pass of their own, the ranks do not wait for one another's stores.
+        let ranks = Vec::from_iter(slots.iter().map(|slot| rank(blocks[*slot as usize / 64], *slot)));
+        let mut positions = vec![0; so_far as usize];
+        (0..).zip(ranks).for_each(|(position, rank)| positions[rank as usize] = position);
+        Self { blocks: blocks.into(), positions: positions.into() }
     }
 
+    #[inline]
     pub fn get(&self, slot: Slot) -> Option<usize> {
-        self.rank(slot).map(|rank| self.positions[rank] as usize)
+        let block = *self.blocks.get(slot as usize / 64).filter(|(present, _)| present & 1 << (slot % 64) != 0)?;
+        Some(self.positions[rank(block, slot) as usize] as usize)
     }
+}
 
-    /// How many present slots are lower than this one, if it is present itself.
-    fn rank(&self, slot: Slot) -> Option<usize> {
-        let ((present, before), bit) = (*self.blocks.get(slot as usize / 64)?, 1 << (slot % 64));
-        (present & bit != 0).then(|| (before + (present & (bit - 1)).count_ones()) as usize)
-    }
+/// How many present slots are lower than this one of the block.
+#[inline]
+fn rank((present, before): (u64, u32), slot: Slot) -> u32 {
+    before + (present & ((1 << (slot % 64)) - 1)).count_ones()
 }

@@ -15,6 +15,12 @@ pub struct Range {
 }
 
 impl Range {
+    /// A process that never turned stats on is no sample; one that ran and lacks the key counted zero.
+    fn over(self, busy_processes: u64) -> Spread {
+        Spread { least: if self.samples < busy_processes { 0 } else { self.least }, greatest: self.greatest }
+    }
+
+    #[inline]
     pub fn widen(&mut self, other: Range) {
         if other.samples > 0 {
             self.least = if self.samples == 0 { other.least } else { self.least.min(other.least) };
@@ -111,10 +117,16 @@ impl Tally {
         other.slots.iter().enumerate().map(entry_like).collect()
     }
 
+    /// Whether adding it to nothing would leave it as it is.
+    pub fn is_in_path_order(&self) -> bool {
+        self.first_files.is_sorted_by_key(|file| &file.origin) && self.first_files.iter().all(|file| file.new_keys > 0)
+    }
+
     pub fn slots(&self) -> &[Slot] {
         &self.slots
     }
 
+    #[inline]
     pub fn sum(&self, at: usize) -> u128 {
         self.sums.get(at)
     }
@@ -132,15 +144,28 @@ impl Tally {
         self.sums.for_each(stretch.start, &self.slots[stretch], take);
     }
 
+    /// The ranges of some entries, if they are known. Quicker than [`Self::entry`] for each.
+    pub(super) fn ranges(&self, stretch: std::ops::Range<usize>) -> Option<impl Iterator<Item = Range>> {
+        let Ranges { samples, least, greatest, .. } = self.ranges.as_deref()?;
+        let [samples, least, greatest] = [samples, least, greatest].map(|column| column.to_vec(stretch.clone()));
+        let all = samples.into_iter().zip(least).zip(greatest);
+        Some(all.map(|((samples, least), greatest)| Range { samples, least, greatest }))
+    }
+
     /// `None` if the counts of single processes are not known.
     pub fn busy_processes(&self) -> Option<u64> {
         self.ranges.as_ref().map(|ranges| ranges.busy_processes)
     }
 
-    /// A process that never turned stats on is no sample; one that ran and lacks the key counted zero.
     pub fn spread(&self, at: usize) -> Option<Spread> {
-        let (busy_processes, range) = (self.busy_processes()?, self.entry(at).range);
-        Some(Spread { least: if range.samples < busy_processes { 0 } else { range.least }, greatest: range.greatest })
+        let busy_processes = self.busy_processes()?;
+        Some(self.entry(at).range.over(busy_processes))
+    }
+
+    /// That of each entry, or of none.
+    pub fn spreads(&self) -> Vec<Spread> {
+        let known = self.ranges(0..self.slots.len()).zip(self.busy_processes());
+        known.map_or_else(Vec::new, |(ranges, processes)| ranges.map(|range| range.over(processes)).collect())
     }
 
     /// The same sums as those of one process, as when a benchmark shared its work among children.

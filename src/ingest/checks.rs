@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use super::survey::{Ruling, Survey};
 use crate::counters::Counters;
 use crate::diagnostics::{Diagnostic, Severity, counted};
-use crate::origin::Origin;
+use crate::origin::{Origin, PackedOrigins};
 use crate::scan::{Damage, Findings, Quotes};
 use crate::source::Use;
 
 /// A file that needs a word, or that holds several dumps.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Remark {
     dumps: u64,
     damage: Option<Damage>,
@@ -20,10 +22,19 @@ struct Remark {
     program_output: Quotes,
 }
 
+impl Remark {
+    fn has_more_than_damage(&self) -> bool {
+        self.dumps > 1 || self.loss.is_some() || self.bad_lines.count > 0 || self.program_output.count > 0
+    }
+}
+
 #[derive(Default)]
 pub struct Checks {
     pub survey: Survey,
-    remarks: Vec<(Arc<Origin>, Remark)>,
+    /// A development build may earn the same remark with each of its dumps, and most such come to nothing.
+    remarks: IndexMap<Remark, PackedOrigins, ahash::RandomState>,
+    /// Those of other workers.
+    absorbed: Vec<(Remark, PackedOrigins)>,
 }
 
 /// Each list is in path order, and has a file with a number of dumps.
@@ -43,32 +54,41 @@ impl Checks {
         self.survey.add(origin, &assessment, &findings.bad_lines);
         let Findings { bad_lines, program_output, .. } = findings;
         let is_whole = assessment.damage.is_none() && bad_lines.count == 0;
-        if !is_whole || program_output.count > 0 || assessment.dumps > 1 {
-            let remark =
-                Remark { dumps: assessment.dumps, damage: assessment.damage, loss: None, bad_lines, program_output };
-            self.remarks.push((origin.clone(), remark));
+        let remark =
+            Remark { dumps: assessment.dumps, damage: assessment.damage, loss: None, bad_lines, program_output };
+        if remark.damage.is_some() || remark.has_more_than_damage() {
+            self.remarks.entry(remark).or_default().push(origin);
         }
         (if assessment.is_idle { 0 } else { assessment.dumps }, if is_whole { Use::Whole } else { Use::Damaged })
     }
 
-    pub fn lost(&mut self, origin: Arc<Origin>, cause: impl Into<String>) {
-        self.remarks.push((origin, Remark { dumps: 1, loss: Some(cause.into()), ..Remark::default() }));
+    pub fn lost(&mut self, origin: &Origin, cause: impl Into<String>) {
+        let remark = Remark { dumps: 1, loss: Some(cause.into()), ..Remark::default() };
+        self.remarks.entry(remark).or_default().push(origin);
     }
 
     pub fn absorb(&mut self, other: Checks) {
         self.survey.absorb(other.survey);
-        self.remarks.extend(other.remarks);
+        self.absorbed.extend(other.absorbed.into_iter().chain(other.remarks));
     }
 
     /// The sums of all the files show which oddities are the build's own, and no damage.
-    pub fn judge(mut self, total: &Counters) -> Checked {
-        self.remarks.sort_by(|one, other| one.0.cmp(&other.0));
+    pub fn judge(self, total: &Counters) -> Checked {
+        let mut files = Vec::new();
+        for (remark, origins) in self.absorbed.iter().map(|(remark, origins)| (remark, origins)).chain(&self.remarks) {
+            let weigh = |damage| self.survey.weigh(damage, remark.bad_lines.count > 0, total);
+            let ruling = remark.damage.as_ref().map_or(Ruling::Sound, weigh);
+            if ruling != Ruling::Sound || remark.has_more_than_damage() {
+                files.extend(origins.iter().map(|origin| (Arc::new(origin), remark, ruling)));
+            }
+        }
+        files.sort_by(|one, other| one.0.cmp(&other.0));
+
         let (mut checked, mut first_suspicion) = (Checked::default(), None);
-        for (origin, Remark { dumps, damage, loss, bad_lines, program_output }) in self.remarks {
+        for (origin, remark, ruling) in files {
+            let Remark { dumps, damage, loss, bad_lines, program_output } = remark.clone();
             let about_file = |severity, cause: String| Diagnostic::new(severity, &origin.name, cause);
             let has_bad_lines = bad_lines.count > 0;
-            let ruling =
-                damage.as_ref().map_or(Ruling::Sound, |damage| self.survey.weigh(damage, has_bad_lines, total));
             let cause = damage.map(|damage| damage.to_string());
             if loss.is_some() || ruling == Ruling::Damaged || has_bad_lines && !self.survey.has_same_bad_lines_in_all()
             {

@@ -36,7 +36,7 @@ pub fn sum(name: &str, visited: Visited<Worker>, left_out: &LeftOut, options: &R
     }
     drop_aside(workers);
     for (origin, cause) in notes.lost.drain(..) {
-        checks.lost(origin, cause);
+        checks.lost(&origin, cause);
     }
     checks.survey.left_out = left_out.dumps.len() as u64;
 

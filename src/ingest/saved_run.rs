@@ -12,7 +12,7 @@ use crate::diagnostics::{Diagnostic, Error, ErrorKind, Result, Severity, Topic};
 use crate::layout::names::BenchRunnerName;
 use crate::origin::Origin;
 use crate::run::{Labels, Part, Run, merge_facts};
-use crate::saved::StatedLabels;
+use crate::saved::{Parser, StatedLabels};
 use crate::source::{Notes, Visited};
 use crate::version::Version;
 use crate::{key, limits};
@@ -22,23 +22,24 @@ pub fn assemble(name: &str, visited: Visited<Worker>, options: &ReadOptions) -> 
     let failed = |cause| Error::in_file(name, cause);
     let (mut keys, mut candidates, mut checks) = (None::<Interner>, Vec::new(), Checks::default());
     for mut worker in workers {
-        match (worker.parser, &options.spare_parsers) {
-            (None, _) => {}
-            (Some(parser), None) if keys.is_none() => keys = Some(parser.into_keys()),
-            (Some(mut parser), spares) => {
-                let new_slots = parser.end_run(keys.get_or_insert_default()).map_err(failed)?;
+        let their_keys = match (worker.parser, &options.spare_parsers) {
+            (Some(parser), Some(spares)) => Some(spares.end_run(parser).map_err(failed)?),
+            (parser, _) => parser.map(Parser::into_keys),
+        };
+        match (&mut keys, their_keys) {
+            (None, theirs) => keys = theirs,
+            (Some(keys), Some(theirs)) => {
+                let new_slots = keys.adopt(&theirs).map_err(failed)?;
                 let files = worker.candidates.iter_mut().filter_map(|(_, file)| file.as_mut().ok());
                 files.for_each(|file| file.renumber(&new_slots));
-                if let Some(spares) = spares {
-                    spares.keep(parser);
-                }
             }
+            (Some(_), None) => {}
         }
         candidates.append(&mut worker.candidates);
         checks.absorb(worker.checks);
     }
     for (origin, cause) in notes.lost.drain(..) {
-        checks.lost(origin, cause);
+        checks.lost(&origin, cause);
     }
     let keys = Arc::new(keys.unwrap_or_default());
     let nothing = Counters::new(keys.clone(), Tally::default());

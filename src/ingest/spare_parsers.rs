@@ -5,6 +5,7 @@
 use std::fmt;
 use std::sync::Mutex;
 
+use crate::counters::Interner;
 use crate::saved::Parser;
 
 #[derive(Default)]
@@ -15,13 +16,15 @@ impl SpareParsers {
         self.0.lock().ok()?.pop()
     }
 
-    /// The parser has ended its run.
-    pub(super) fn keep(&self, parser: Parser) {
+    /// Keeps the parser for another run, and returns the keys of this one.
+    pub(super) fn end_run(&self, mut parser: Parser) -> Result<Interner, String> {
+        let keys = parser.end_run();
         if parser.is_worth_keeping()
             && let Ok(mut parsers) = self.0.lock()
         {
             parsers.push(parser);
         }
+        keys
     }
 }
 

@@ -197,7 +197,7 @@ impl Worker {
         } else {
             return Ok(Use::Skipped);
         };
-        self.checks.lost(origin.clone(), loss);
+        self.checks.lost(origin, loss);
         Ok(Use::Damaged)
     }
 }

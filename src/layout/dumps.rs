@@ -22,21 +22,28 @@ impl DumpName {
     }
 
     fn from_hex(digits: &[u8; 40]) -> Option<Self> {
-        let mut bytes = [0; 20];
-        for (byte, pair) in bytes.iter_mut().zip(digits.chunks(2)) {
-            *byte = (char::from(pair[0]).to_digit(16)? << 4 | char::from(pair[1]).to_digit(16)?) as u8;
-        }
-        Some(Self(bytes))
+        // A branch between digits and letters would be a guess each time.
+        const NO_DIGIT: u8 = 0xff;
+        static VALUES: [u8; 256] = {
+            let (mut values, mut byte) = ([NO_DIGIT; 256], 0);
+            while byte < values.len() {
+                if let Some(value) = (byte as u8 as char).to_digit(16) {
+                    values[byte] = value as u8;
+                }
+                byte += 1;
+            }
+            values
+        };
+        let values = digits.map(|digit| VALUES[usize::from(digit)]);
+        (!values.contains(&NO_DIGIT)).then(|| Self(std::array::from_fn(|at| values[2 * at] << 4 | values[2 * at + 1])))
     }
 }
 
 impl From<DumpName> for String {
     fn from(name: DumpName) -> Self {
-        name.0
-            .iter()
-            .flat_map(|byte| [byte >> 4, byte & 15])
-            .map(|digit| b"0123456789abcdef"[digit as usize] as char)
-            .collect()
+        let digits: [u8; 40] =
+            std::array::from_fn(|at| b"0123456789abcdef"[usize::from(name.0[at / 2] >> (4 - at % 2 * 4) & 15)]);
+        String::from_utf8_lossy(&digits).into_owned()
     }
 }
 

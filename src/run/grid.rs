@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 
-use crate::counters::{Interner, Slot};
+use crate::counters::{Interner, Slot, Token};
 use crate::key::{self, Field, Key, Kind, Table};
 use crate::version::Tables;
 
@@ -32,8 +32,6 @@ pub struct Row {
     pub member_of: Option<Arc<str>>,
     pub is_specialized: bool,
     pub is_adaptive: bool,
-    /// By kind. A cell has several slots where variants are joined.
-    pub cells: [Vec<Slot>; Kind::ALL.len()],
     pub failure_kinds: Vec<(u32, Slot)>,
     /// Each with the successor's row.
     pub successors: Vec<(usize, Slot)>,
@@ -41,10 +39,14 @@ pub struct Row {
 }
 
 /// The rows of one table of keys. A name that occurs only as a successor has a row without slots.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Grid {
     pub rows: IndexMap<Arc<str>, Row, ahash::RandomState>,
     pub rows_by_slot: Vec<Option<u32>>,
+    /// The slots of the cells, column by column. A cell has several where variants are joined.
+    cell_slots: Vec<Slot>,
+    /// Where each cell's slots start in those, and then their end.
+    cell_starts: Vec<u32>,
 }
 
 /// Each grid is made when it is first needed.
@@ -80,29 +82,30 @@ impl Grids {
     }
 
     fn lay_out(&self, keys: &Interner, tables: &Tables, wanted: Table, variants: Variants) -> Grid {
-        let mut grid = Grid { rows: IndexMap::default(), rows_by_slot: vec![None; keys.slot_count()] };
-        let mut rows_by_token: ahash::HashMap<&str, usize> = ahash::HashMap::default();
-        let mut row_of = |grid: &mut Grid, token| {
-            let token = if variants == Variants::Joined { key::without_register_suffix(token) } else { token };
-            *rows_by_token.entry(token).or_insert_with(|| grid.row_for(self.name(token, tables), tables))
+        let mut grid = Grid { rows_by_slot: vec![None; keys.slot_count()], ..Grid::default() };
+        let (mut rows_by_token, mut cells) = (vec![None; keys.token_count()], Vec::new());
+        let mut row_of = |grid: &mut Grid, token: Token| {
+            *rows_by_token[token as usize].get_or_insert_with(|| {
+                let name = keys.name(token);
+                let name = if variants == Variants::Joined { key::without_register_suffix(name) } else { name };
+                grid.row_for(self.name(name, tables), tables)
+            })
         };
         for (slot, parsed) in keys.iter() {
-            let Key::Instruction { table, name, field } = parsed.key() else { continue };
+            let Key::Instruction { table, field, .. } = parsed.key() else { continue };
             if table != wanted {
                 continue;
             }
-            let row = row_of(&mut grid, name);
+            let [row, successor] = keys.tokens(slot).map(|token| row_of(&mut grid, token));
             match field {
-                Field::Kind(kind) => grid.rows[row].cells[kind as usize].push(slot),
+                Field::Kind(kind) => cells.push((kind, row, slot)),
                 Field::FailureKind(kind) => grid.rows[row].failure_kinds.push((kind, slot)),
                 Field::Other(field) => grid.rows[row].other.push((field.into(), slot)),
-                Field::Pair(successor) => {
-                    let successor = row_of(&mut grid, successor);
-                    grid.rows[row].successors.push((successor, slot));
-                }
+                Field::Pair(_) => grid.rows[row].successors.push((successor, slot)),
             }
             grid.rows_by_slot[slot as usize] = Some(row as u32);
         }
+        grid.fill_cells(&cells);
         for (family, members) in &tables.families {
             for member in members {
                 if let Some(row) = grid.rows.get_mut(&**member) {
@@ -115,6 +118,30 @@ impl Grids {
 }
 
 impl Grid {
+    #[inline]
+    pub fn cell(&self, row: usize, kind: Kind) -> &[Slot] {
+        let at = self.cell_number(row, kind);
+        &self.cell_slots[self.cell_starts[at] as usize..self.cell_starts[at + 1] as usize]
+    }
+
+    fn cell_number(&self, row: usize, kind: Kind) -> usize {
+        kind as usize * self.rows.len() + row
+    }
+
+    /// A counting sort, for when all rows are known.
+    fn fill_cells(&mut self, cells: &[(Kind, usize, Slot)]) {
+        let mut ends = vec![0; Kind::ALL.len() * self.rows.len() + 1];
+        cells.iter().for_each(|(kind, row, _)| ends[self.cell_number(*row, *kind)] += 1);
+        (1..ends.len()).for_each(|at| ends[at] += ends[at - 1]);
+        self.cell_slots = vec![0; cells.len()];
+        for (kind, row, slot) in cells {
+            let end = &mut ends[self.cell_number(*row, *kind)];
+            *end -= 1;
+            self.cell_slots[*end as usize] = *slot;
+        }
+        self.cell_starts = ends;
+    }
+
     fn row_for(&mut self, name: Name, tables: &Tables) -> usize {
         let entry = self.rows.entry(name.text.clone());
         let index = entry.index();
@@ -124,7 +151,6 @@ impl Grid {
             is_specialized: tables.is_specialized(&name.text),
             is_adaptive: tables.is_adaptive(&name.text),
             name,
-            cells: Default::default(),
             failure_kinds: Vec::new(),
             successors: Vec::new(),
             other: Vec::new(),

@@ -19,20 +19,26 @@ pub struct Instructions<'a> {
 pub struct Instruction<'a> {
     all: Instructions<'a>,
     row: &'a Row,
+    /// That of the row.
+    number: usize,
 }
 
 impl<'a> Instructions<'a> {
+    fn at(self, number: usize) -> Instruction<'a> {
+        Instruction { all: self, row: &self.grid.rows[number], number }
+    }
+
     pub fn get(self, name: &str) -> Option<Instruction<'a>> {
-        let row = self.grid.rows.get(name)?;
-        let mut slots = (row.cells.iter().flatten())
+        let found @ Instruction { row, number, .. } = self.at(self.grid.rows.get_index_of(name)?);
+        let mut slots = (Kind::ALL.iter().flat_map(|kind| self.grid.cell(number, *kind)))
             .chain(row.failure_kinds.iter().map(|(_, slot)| slot))
             .chain(row.successors.iter().map(|(_, slot)| slot))
             .chain(row.other.iter().map(|(_, slot)| slot));
-        slots.any(|slot| self.counters.position(*slot).is_some()).then_some(Instruction { all: self, row })
+        slots.any(|slot| self.counters.position(*slot).is_some()).then_some(found)
     }
 
     pub fn count(self, name: &str, kind: Kind) -> u128 {
-        self.grid.rows.get(name).map_or(0, |row| Instruction { all: self, row }.count(kind))
+        self.grid.rows.get_index_of(name).map_or(0, |number| self.at(number).count(kind))
     }
 
     /// In first-seen order.
@@ -41,13 +47,13 @@ impl<'a> Instructions<'a> {
         self.counters.tally().slots().iter().filter_map(move |slot| {
             let row = self.grid.rows_by_slot[*slot as usize]? as usize;
             let is_new = !std::mem::replace(&mut seen[row], true);
-            is_new.then(|| Instruction { all: self, row: &self.grid.rows[row] })
+            is_new.then(|| self.at(row))
         })
     }
 
     /// Those that have a count of executions, with it. Quicker than [`Self::iter`], and in no particular order.
     pub fn executed(self) -> impl Iterator<Item = (Instruction<'a>, u128)> {
-        let all = self.grid.rows.values().map(move |row| Instruction { all: self, row });
+        let all = (0..self.grid.rows.len()).map(move |number| self.at(number));
         all.filter_map(|instruction| Some((instruction, instruction.get(Kind::Executions)?)))
     }
 
@@ -81,10 +87,11 @@ impl<'a> Instruction<'a> {
     }
 
     fn positions(self, kind: Kind) -> impl Iterator<Item = usize> {
-        self.row.cells[kind as usize].iter().filter_map(move |slot| self.all.counters.position(*slot))
+        self.all.grid.cell(self.number, kind).iter().filter_map(move |slot| self.all.counters.position(*slot))
     }
 
     /// An absent counter is not the same as a zero one.
+    #[inline]
     pub fn get(self, kind: Kind) -> Option<u128> {
         self.positions(kind).map(|at| self.all.counters.tally().sum(at)).reduce(|sum, count| sum + count)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Run;
 use crate::diagnostics::{Diagnostic, Error, ErrorKind, Severity};
-use crate::key::{Field, Key, Table};
+use crate::key::{self, Field, Key, Kind, Table};
 use crate::version::checkout::Checkout;
 use crate::version::detect::Clues;
 use crate::version::{Tables, Version};
@@ -50,11 +50,14 @@ impl Labels {
 impl Run {
     /// What the keys say about the version.
     pub fn clues(&self) -> Clues {
-        let (mut clues, mut successors) = (Clues::default(), ahash::HashSet::default());
+        let keys = self.counters.interner();
+        let (mut clues, mut is_seen) = (Clues::default(), vec![[false; 2]; keys.token_count()]);
         for counter in self.counters.parsed() {
-            // Most keys are pairs, and of a pair only the second opcode is a clue.
-            if let Key::Instruction { table: Table::Opcode, field: Field::Pair(successor), .. } = counter.key
-                && !successors.insert(successor)
+            // Apart from a mark, an opcode's key shows only whether it is numbered, and the name that it ends with.
+            if let Key::Instruction { table: Table::Opcode, name, field } = counter.key
+                && field != Field::Kind(Kind::Specializable)
+                && let is_seen = &mut is_seen[keys.tokens(counter.slot)[1] as usize]
+                && std::mem::replace(&mut is_seen[usize::from(key::number(name).is_some())], true)
             {
                 continue;
             }

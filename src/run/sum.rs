@@ -89,11 +89,14 @@ impl Sum {
         let (mut adder, failed) = (Adder::default(), |cause| Error::in_file(name, cause));
         let is_flat = parts.keys().all(Option::is_none);
         let mut benchmarks = Vec::new();
-        for (benchmark, shares) in parts {
+        for (benchmark, mut shares) in parts {
             let benchmark = benchmark.unwrap_or_else(|| UNGROUPED.to_owned());
             let facts = merge_facts(shares.iter().map(|(shard, part)| (&*shards[*shard].0, &part.facts)));
             let facts = facts.map_err(|cause| Error::in_file(&benchmark, cause))?;
-            let tally = Part::add_tallies(&mut adder, &keys, shares.iter().map(|(_, part)| part), Order::ByPath);
+            let tally = match &mut shares[..] {
+                [(_, only)] if only.tally.is_in_path_order() => Ok(std::mem::take(&mut only.tally)),
+                _ => Part::add_tallies(&mut adder, &keys, shares.iter().map(|(_, part)| part), Order::ByPath),
+            };
             benchmarks.push((benchmark, Part { tally: tally.map_err(failed)?, facts }));
         }
         benchmarks.sort_by(|(one, _), (other, _)| one.cmp(other));

@@ -41,16 +41,15 @@ impl SavedPart {
     /// `numbers` has, by slot, its position in [`sorted_slots`].
     pub fn of(run: &Run, benchmark: Option<&str>, facts: Facts, numbers: &[usize]) -> Self {
         let tally = run.counters().tally();
-        let positions = 0..tally.slots().len();
-        let spreads = || positions.clone().filter_map(|at| tally.spread(at));
+        let spreads = tally.spreads();
         Self {
             benchmark: benchmark.map(str::to_owned),
             facts,
             counters: tally.slots().iter().map(|slot| numbers[*slot as usize]).collect(),
-            sums: positions.clone().map(|at| tally.sum(at)).collect(),
+            sums: (0..tally.slots().len()).map(|at| tally.sum(at)).collect(),
             busy_processes: tally.busy_processes(),
-            least: spreads().map(|spread| spread.least).collect(),
-            greatest: spreads().map(|spread| spread.greatest).collect(),
+            least: spreads.iter().map(|spread| spread.least).collect(),
+            greatest: spreads.iter().map(|spread| spread.greatest).collect(),
             first_seen: tally.first_files.iter().map(|seen| (seen.origin.relative_path(), seen.new_keys)).collect(),
         }
     }

@@ -13,7 +13,7 @@ use super::tables::{ScriptTables, StatedLabels};
 use super::{FORMAT_VERSION, HEADER, Header, PARTS};
 use crate::counters::{Interner, Slot, Tally};
 use crate::diagnostics::excerpt;
-use crate::key::{self, Key};
+use crate::key::{self, Key, ParsedKey};
 use crate::limits;
 use crate::run::{Facts, Part};
 use crate::scan::{FastPath, Vectors};
@@ -101,11 +101,11 @@ impl Parser {
         self.keys
     }
 
-    /// Gives `keys` those of the run just read, and returns their slots there. The next file starts another run.
-    pub fn end_run(&mut self, keys: &mut Interner) -> Result<Vec<Slot>, String> {
+    /// Returns the keys of the run just read. The next file starts another run.
+    pub fn end_run(&mut self) -> Result<Interner, String> {
         let earlier = std::mem::replace(&mut self.earlier_readings, self.reading);
         self.keys.renew_limits();
-        keys.adopt_if(&self.keys, |slot| self.memories[slot as usize].last_reading > earlier)
+        self.keys.only(|slot| self.memories[slot as usize].last_reading > earlier)
     }
 
     /// Whether it has few enough keys to keep for another run. A real run has under 10,000.
@@ -180,9 +180,8 @@ impl Parser {
         let mut keys = slots.iter().filter_map(|slot| self.keys.parsed(*slot));
         header.is_some()
             || *tables != ScriptTables::default()
-            || keys.any(|key| {
-                matches!(key.key(), Key::Instruction { .. }) || always_written::KEYS.contains_key(&**key.text())
-            })
+            || keys
+                .any(|key| matches!(key.key(), Key::Instruction { .. }) || always_written::KEYS.contains_key(key.text))
     }
 
     fn finish(&mut self, parts: Option<&[u8]>, wanted: Wanted) -> Result<File, String> {
@@ -258,7 +257,7 @@ impl Parser {
     }
 
     fn any_count(&mut self, key: &str, digits: &str) -> Result<(), String> {
-        let slot = self.keys.get(key.as_bytes()).map_or_else(|| self.keys.add(key), Ok)?;
+        let slot = self.keys.get(key.as_bytes()).map_or_else(|| self.keys.add(ParsedKey::new(key)?), Ok)?;
         self.memories.resize(self.keys.slot_count(), KeyMemory::default());
         self.memories[slot as usize].is_plain = !entries::needs_escapes(key);
         let sum = digits.parse().ok().filter(|sum| *sum <= limits::SUM).ok_or_else(|| key::sum_too_large(key))?;

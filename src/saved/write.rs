@@ -1,5 +1,6 @@
 //! Writes a run as JSON that every version's script can read.
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::parts::{SavedPart, sorted_slots};
@@ -8,6 +9,8 @@ use crate::run::{Facts, Run, Source};
 use crate::version::Version;
 
 const CANNOT_FAIL: &str = "plain data serializes into memory";
+/// Each is held twice for a while.
+const PARTS_AT_ONCE: usize = 32;
 
 /// All that is known of a run.
 pub fn to_json(run: &Run) -> String {
@@ -38,11 +41,17 @@ fn with_parts(run: &Run, header: Header) -> String {
         numbers[slot as usize] = number;
     }
     json.extend(format!(", \"{PARTS}\": [").bytes());
-    for (at, part) in run.parts().iter().enumerate() {
-        json.extend(if at == 0 { &b"\n"[..] } else { b",\n" });
+    let part_to_json = |part: &Run| {
         let benchmark = Some(&*part.name).filter(|_| !run.benchmarks.is_empty());
         let facts: Facts = if benchmark.is_some() { &part.facts } else { &own_facts }.clone();
-        serde_json::to_writer(&mut json, &SavedPart::of(part, benchmark, facts, &numbers)).expect(CANNOT_FAIL);
+        serde_json::to_vec(&SavedPart::of(part, benchmark, facts, &numbers)).expect(CANNOT_FAIL)
+    };
+    let mut separator = &b"\n"[..];
+    for parts in run.parts().chunks(PARTS_AT_ONCE) {
+        for part in parts.par_iter().map(part_to_json).collect::<Vec<_>>() {
+            json.extend(std::mem::replace(&mut separator, b",\n"));
+            json.extend(part);
+        }
     }
     json.extend(b"\n]");
     closed(json)

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::diagnostics::first_few;
 use crate::version::always_written::KEYS;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Damage {
     CutMidLine(String),
     CutAtLineEnd,
@@ -22,7 +22,7 @@ pub enum Damage {
 }
 
 /// A dump's executions and its pairs count the same events, and here they add up differently.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Imbalance {
     pub executions: u64,
     pub pairs: u64,
@@ -33,7 +33,7 @@ pub struct Imbalance {
 }
 
 /// Lines that our tables expect of every dump, and that a file lacks. It may be its build that dropped them.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Missing {
     /// Positions in [`KEYS`].
     pub keys: Vec<usize>,

@@ -6,7 +6,7 @@ use crate::diagnostics::excerpt;
 use crate::version::detect::Clues;
 
 /// Some lines: how many, and the first few with their numbers.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Quotes {
     pub count: u64,
     pub first: Vec<(u64, String)>,

@@ -56,7 +56,7 @@ impl Keys {
             return Ok(slot);
         }
         let key = ParsedKey::new(key)?;
-        self.add(Tag::of(key.text(), key.key()), key)
+        self.add(Tag::of(key.text, key.key()), key)
     }
 
     /// The slot of a key that CPython writes.
@@ -86,10 +86,10 @@ impl Keys {
     fn add(&self, tag: Tag, key: ParsedKey) -> Result<Slot, String> {
         let mut interner = self.interner.write().unwrap_or_else(PoisonError::into_inner);
         // Another worker may have added it meanwhile.
-        if let Some(slot) = interner.get(key.text().as_bytes()) {
+        if let Some(slot) = interner.get(key.text.as_bytes()) {
             return Ok(slot);
         }
-        let slot = interner.add_parsed(key)?;
+        let slot = interner.add(key)?;
         self.tags[slot as usize].store(tag.in_lane_of(slot).bits(), Relaxed);
         self.slot_count.store(interner.slot_count(), Relaxed);
         Ok(slot)

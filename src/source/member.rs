@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use super::listed::Files;
 use super::place::Place;
 use super::region::Region;
-use super::walk::Listed;
 use super::zip::Zip;
 
 pub enum Member {
     /// The input itself.
     Input,
-    File(Listed),
+    Files(Files),
     /// A file of a tar: in place, or in memory if the tar can only be read forwards.
     TarEntry(Place, Region),
     ZipEntry(Place, Arc<Zip>, usize),

@@ -6,6 +6,7 @@
 mod decompress;
 mod failure;
 mod input;
+mod listed;
 mod mapped;
 mod member;
 mod notes;

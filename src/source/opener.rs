@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use super::decompress::Decompressor;
 use super::failure::{Failure, Outcome, corrupt, refused};
 use super::input::{Input, STDIN};
+use super::listed::{Files, OpenFolder};
 use super::member::Member;
 use super::notes::Notes;
 use super::pass::Pass;
@@ -22,7 +23,7 @@ use super::sniff::{Content, HEAD_BYTES, read_up_to, sniff};
 use super::tar::{self, Tar};
 use super::text::{Buffer, Text};
 use super::visitor::{Use, Visitor};
-use super::walk::{self, Listed, OpenFolder};
+use super::walk;
 use super::zip::Zip;
 use crate::layout::names;
 use crate::limits;
@@ -58,31 +59,52 @@ impl<'a, V: Visitor> Opener<'a, V> {
     }
 
     fn batch(&mut self, batch: Batch) {
-        prefetch::if_cold(&batch, &mut self.folder);
         for member in batch {
-            let place = match &member {
-                Member::Input => Place::on_disk(Origin { name: self.pass.name.to_owned(), ..Origin::default() }),
-                Member::File(file) => Place::on_disk(file.origin()),
-                Member::TarEntry(place, _) | Member::ZipEntry(place, ..) | Member::Piece(place, ..) => place.clone(),
+            let count = match &member {
+                Member::Input => 0,
+                Member::Files(files) => files.len(),
+                _ => 1,
             };
-            self.pass.options.progress.add_done(usize::from(!matches!(member, Member::Input)));
-            if self.pass.is_refused_before(&place.origin) || !self.is_wanted(&place) {
-                continue;
-            }
-            let outcome = match member {
-                Member::Input => self.input(&place),
-                Member::File(file) => {
-                    self.folder.open(&file).map_err(Failure::Io).and_then(|file| self.file(&place, file))
+            match member {
+                Member::Input => {
+                    self.read(
+                        Place::on_disk(Origin { name: self.pass.name.to_owned(), ..Origin::default() }),
+                        Self::input,
+                    );
                 }
-                Member::TarEntry(_, region) => self.region(&place, &region, None),
-                Member::ZipEntry(_, zip, index) => zip.read(index, |entry| self.checked_stream(&place, entry)),
-                Member::Piece(_, offset, region) => self.text().piece(&place, offset, &region),
-            };
-            match outcome {
-                Ok(()) => {}
-                Err(Failure::Io(error)) if !place.origin.is_input() => self.notes.unreadable(place.origin, &error),
-                Err(failure) => self.pass.refuse(&place.origin, failure.into_error(self.pass.name)),
+                Member::Files(files) => self.files(&files),
+                Member::TarEntry(place, region) => self.read(place, |this, place| this.region(place, &region, None)),
+                Member::ZipEntry(place, zip, index) => {
+                    self.read(place, |this, place| zip.read(index, |entry| this.checked_stream(place, entry)));
+                }
+                Member::Piece(place, offset, region) => {
+                    self.read(place, |this, place| this.text().piece(place, offset, &region));
+                }
             }
+            self.pass.options.progress.add_done(count);
+        }
+    }
+
+    fn files(&mut self, files: &Files) {
+        let mut first = prefetch::if_cold(files, &mut self.folder);
+        for name in files.names() {
+            let opened = first.take();
+            self.read(Place::on_disk(files.folder.origin_of(name)), |this, place| {
+                let file = opened.map_or_else(|| this.folder.open(&files.folder, name), Ok)?;
+                this.file(place, file)
+            });
+        }
+    }
+
+    /// Calls `read` if the file is wanted, and deals with its failure.
+    fn read(&mut self, place: Place, read: impl FnOnce(&mut Self, &Place) -> Outcome) {
+        if self.pass.is_refused_before(&place.origin) || !self.is_wanted(&place) {
+            return;
+        }
+        match read(self, &place) {
+            Ok(()) => {}
+            Err(Failure::Io(error)) if !place.origin.is_input() => self.notes.unreadable(place.origin, &error),
+            Err(failure) => self.pass.refuse(&place.origin, failure.into_error(self.pass.name)),
         }
     }
 
@@ -104,7 +126,7 @@ impl<'a, V: Visitor> Opener<'a, V> {
         match (pass.spool.get(), pass.input) {
             (Some(copy), _) => self.region(place, copy.as_ref().map_err(|cause| refused(&place.origin, cause))?, None),
             (_, Input::Files(paths)) => {
-                pass.add(Listed::at_top(paths).into_iter().map(Member::File));
+                Files::at_top(paths).for_each(|files| pass.add_files(&files));
                 Ok(())
             }
             (_, Input::Path(root)) if pass.is_folder => Ok(self.list(root)?),
@@ -116,7 +138,7 @@ impl<'a, V: Visitor> Opener<'a, V> {
     fn list(&mut self, root: &Path) -> io::Result<()> {
         let (pass, mut notes) = (self.pass, Notes::default());
         walk::walk(root, pass.first_stretch(), &mut notes, &mut |files| {
-            pass.add(files.into_iter().map(Member::File));
+            pass.add_files(files);
             while let Some(batch) = pass.queue.surplus() {
                 self.batch(batch);
             }

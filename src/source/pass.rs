@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::input::{Input, STDIN};
+use super::listed::Files;
 use super::member::Member;
 use super::options::Options;
 use super::pipe::Spool;
@@ -17,7 +18,7 @@ use crate::diagnostics::{Error, ErrorKind, Result};
 use crate::origin::Origin;
 
 /// Keeps the other workers busy while the next stretch is listed.
-const FIRST_STRETCH: usize = 128;
+const FIRST_STRETCH: usize = 512;
 
 pub struct Pass<'a> {
     pub input: Input<'a>,
@@ -89,7 +90,12 @@ impl<'a> Pass<'a> {
 
     pub fn add(&self, members: impl ExactSizeIterator<Item = Member>) {
         self.options.progress.add_found(members.len());
-        self.queue.add(members);
+        self.queue.add_unpacked(members);
+    }
+
+    pub fn add_files(&self, files: &Files) {
+        self.options.progress.add_found(files.len());
+        self.queue.add_files(files);
     }
 
     pub fn refuse(&self, origin: &Arc<Origin>, error: Error) {

@@ -1,11 +1,12 @@
 //! Keeps a cold disk busy: asks the system for all of a batch's files before the first is scanned.
 
-use super::member::Member;
-use super::walk::OpenFolder;
+use std::fs::File;
 
-/// Tries the first file, so that a warm batch costs one more `open`.
+use super::listed::{Files, OpenFolder};
+
+/// Tries the first file, and returns it if that took opening it.
 #[cfg(target_os = "linux")]
-pub fn if_cold(batch: &[Member], folder: &mut OpenFolder) {
+pub fn if_cold(files: &Files, folder: &mut OpenFolder) -> Option<File> {
     use std::num::NonZeroU64;
 
     use rustix::fs::{Advice, fadvise};
@@ -13,22 +14,22 @@ pub fn if_cold(batch: &[Member], folder: &mut OpenFolder) {
     /// The system's own read-ahead takes over in a longer file.
     const BYTES: Option<NonZeroU64> = NonZeroU64::new(256 << 10);
 
-    let [Member::File(first), _, ..] = batch else { return };
-    if !folder.open(first).is_ok_and(|file| is_cold(&file)) {
-        return;
+    if files.len() < 2 {
+        return None;
     }
-    for member in batch {
-        // This is only advice. Reading the file will say what is wrong with it.
-        if let Member::File(file) = member
-            && let Ok(file) = folder.open(file)
-        {
-            let _ = fadvise(&file, 0, BYTES, Advice::WillNeed);
-        }
+    // This is only advice. Reading a file will say what is wrong with it.
+    let mut opened = files.names().map(|name| folder.open(&files.folder, name).ok());
+    let first = opened.next().flatten()?;
+    if is_cold(&first) {
+        let advise = |file: &File| _ = fadvise(file, 0, BYTES, Advice::WillNeed);
+        advise(&first);
+        opened.flatten().for_each(|file| advise(&file));
     }
+    Some(first)
 }
 
 #[cfg(target_os = "linux")]
-fn is_cold(file: &std::fs::File) -> bool {
+fn is_cold(file: &File) -> bool {
     use std::io::IoSliceMut;
     use std::os::unix::fs::FileExt;
     use std::time::{Duration, Instant};
@@ -50,4 +51,6 @@ fn is_cold(file: &std::fs::File) -> bool {
 
 /// Other systems have no portable way to ask.
 #[cfg(not(target_os = "linux"))]
-pub fn if_cold(_: &[Member], _: &mut OpenFolder) {}
+pub fn if_cold(_: &Files, _: &mut OpenFolder) -> Option<File> {
+    None
+}

@@ -1,8 +1,10 @@
 //! The members that wait for a worker.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
+use super::listed::Files;
 use super::member::Member;
 
 /// Neighbouring files go to one worker, which then seldom changes folder, and can have their reads in flight together.
@@ -11,7 +13,7 @@ const MAX_BATCH: usize = 32;
 const BATCHES_A_WORKER: usize = 16;
 const MAX_HELD_BYTES: usize = 4 << 20;
 /// While more batches than this wait, the worker that lists files stops to read some.
-const MAX_WAITING_BATCHES: usize = 128;
+const MAX_WAITING_BATCHES: usize = 256;
 
 pub type Batch = Vec<Member>;
 
@@ -19,6 +21,7 @@ pub struct Queue {
     state: Mutex<State>,
     changed: Condvar,
     workers: usize,
+    members_so_far: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -29,7 +32,6 @@ struct State {
     /// Workers that have a batch, and so may yet add more.
     busy: usize,
     waiting: usize,
-    members_so_far: usize,
     held_bytes: usize,
 }
 
@@ -39,7 +41,7 @@ pub struct Turn<'a>(&'a Queue);
 impl Queue {
     pub fn new(workers: usize) -> Self {
         let state = State { listed: [vec![Member::Input]].into(), ..State::default() };
-        Self { state: Mutex::new(state), changed: Condvar::new(), workers }
+        Self { state: Mutex::new(state), changed: Condvar::new(), workers, members_so_far: AtomicUsize::new(0) }
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
@@ -64,22 +66,34 @@ impl Queue {
         }
     }
 
-    /// Cuts `members` into batches, in their order.
-    pub fn add(&self, members: impl ExactSizeIterator<Item = Member>) {
-        let mut members = members.peekable();
+    /// Cuts `files` into batches, in their order.
+    pub fn add_files(&self, files: &Files) {
+        let size = self.batch_size(files.len());
+        let batches = Vec::from_iter(files.chunks(size).map(|chunk| vec![Member::Files(chunk)]));
         let mut state = self.lock();
-        state.members_so_far += members.len();
-        let size = (state.members_so_far / (self.workers * BATCHES_A_WORKER)).clamp(1, MAX_BATCH);
+        state.listed.extend(batches);
+        self.wake_all(&state);
+    }
+
+    /// Cuts what an archive or a large file holds into batches, in its order.
+    pub fn add_unpacked(&self, members: impl ExactSizeIterator<Item = Member>) {
+        let (size, mut members) = (self.batch_size(members.len()), members.peekable());
+        let mut state = self.lock();
         while let Some(first) = members.peek() {
-            let (is_listed, size) = match first {
-                Member::File(_) => (true, size),
-                Member::Piece(..) => (false, 1),
-                _ => (false, size),
-            };
+            let size = if matches!(first, Member::Piece(..)) { 1 } else { size };
             let batch: Batch = members.by_ref().take(size).collect();
             state.held_bytes += held_bytes(&batch);
-            if is_listed { &mut state.listed } else { &mut state.unpacked }.push_back(batch);
+            state.unpacked.push_back(batch);
         }
+        self.wake_all(&state);
+    }
+
+    fn batch_size(&self, new_members: usize) -> usize {
+        let members = self.members_so_far.fetch_add(new_members, Relaxed) + new_members;
+        (members / (self.workers * BATCHES_A_WORKER)).clamp(1, MAX_BATCH)
+    }
+
+    fn wake_all(&self, state: &State) {
         if state.waiting > 0 {
             self.changed.notify_all();
         }
@@ -110,8 +124,8 @@ impl Drop for Turn<'_> {
     fn drop(&mut self) {
         let mut state = self.0.lock();
         state.busy -= 1;
-        if state.busy == 0 && state.waiting > 0 {
-            self.0.changed.notify_all();
+        if state.busy == 0 {
+            self.0.wake_all(&state);
         }
     }
 }

@@ -84,7 +84,7 @@ fn fill_from(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
     let mut filled = 0;
     while filled < buffer.len() {
         #[cfg(unix)]
-        let read = std::os::unix::fs::FileExt::read_at(file, &mut buffer[filled..], offset + filled as u64);
+        let read = rustix::io::pread(file, &mut buffer[filled..], offset + filled as u64).map_err(io::Error::from);
         #[cfg(windows)]
         let read = std::os::windows::fs::FileExt::seek_read(file, &mut buffer[filled..], offset + filled as u64);
         match read {

@@ -96,16 +96,19 @@ fn opens_with_counter(head: &[u8]) -> bool {
     // A dump that goes to standard error has this title.
     let text = text.strip_prefix(b"Specialization stats:").unwrap_or(text).trim_ascii_start();
     // Nothing but these marks is a stub, so it takes a count of something else too.
-    let mut keys = text.split_inclusive(|byte| *byte == b'\n').map(key_of_whole_line);
+    let mut start = 0;
+    let lines = memchr::memchr_iter(b'\n', text).map(|end| &text[std::mem::replace(&mut start, end + 1)..end]);
+    let mut keys = lines.map(key_of_line);
     let is_mark = |key: &[u8]| key.ends_with(b"].specializable");
     keys.next().flatten().is_some_and(|first| first.starts_with(b"opcode[") && is_mark(first))
         && keys.find(|key| !key.is_some_and(is_mark)).flatten().is_some_and(|key| key.starts_with(b"opcode["))
 }
 
-fn key_of_whole_line(line: &[u8]) -> Option<&[u8]> {
-    let (key, count) = line.strip_suffix(b"\n")?.split_at(memchr::memchr(b':', line)?);
-    let count = count[1..].trim_ascii();
-    (!count.is_empty() && count.iter().all(u8::is_ascii_digit)).then_some(key.trim_ascii())
+fn key_of_line(line: &[u8]) -> Option<&[u8]> {
+    let line = line.trim_ascii_end();
+    let head = &line[..line.iter().rposition(|byte| !byte.is_ascii_digit())? + 1];
+    let key = head.trim_ascii_end().strip_suffix(b":").filter(|_| head.len() < line.len())?;
+    memchr::memchr(b':', key).is_none().then_some(key.trim_ascii())
 }
 
 /// Whether the first line ends in a carriage return with no newline after it.

@@ -3,6 +3,7 @@
 //! All workers share them without a lock: a head is written once, and only then does a bucket name its slot.
 
 use std::cell::UnsafeCell;
+use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, AtomicU16, Ordering, fence};
 
@@ -88,6 +89,8 @@ impl Default for Heads {
                 fronts: Box::new_uninit_slice(CAPACITY).assume_init(),
             }
         };
+        // A fresh page that is read before it is written faults twice, and the second time interrupts every worker.
+        heads.buckets.iter().step_by(1 << 11).for_each(|bucket| black_box(bucket).store(NO_SLOT, Ordering::Relaxed));
         let empty = usize::from(NO_SLOT);
         *heads.is_claimed[empty].get_mut() = true;
         heads.backs[empty].get_mut().write(Back::UNKNOWN);
