@@ -28,9 +28,8 @@ pub fn counts_misses_twice(run: &Run) -> Option<bool> {
     let (mut misses, mut repeated) = (0, 0);
     for (opcode, _) in run.opcodes().executed().filter(|(opcode, _)| opcode.is_specialized()) {
         if let own @ 1.. = opcode.count(Kind::Miss) {
-            let generic = opcode.successors().find(|(next, _)| *next.text == *opcode.family_name());
             misses += own;
-            repeated += generic.map_or(0, |(_, count)| count.min(own));
+            repeated += opcode.followed_by(opcode.family_name()).min(own);
         }
     }
     (run.version().minor() >= 14 && misses >= TELLING_MISSES).then_some(repeated >= misses - misses / 100)

@@ -18,7 +18,7 @@ impl Workload {
     pub fn of(run: &Run) -> Self {
         let mut buckets = [0u128; BUCKETS];
         for (instruction, executions) in run.opcodes().executed().chain(run.uops().executed()) {
-            buckets[bucket(instruction.family_name())] += executions;
+            buckets[usize::from(instruction.family_hash()) % BUCKETS] += executions;
         }
         let processes = run.repeats().unwrap_or(1).max(1) as f64;
         Self(buckets.map(|executions| (executions as f64 / processes) as f32))
@@ -52,10 +52,4 @@ impl Workload {
         let is_same_mix = mix_difference <= MIX_TOLERANCE * (1.0 - factor.min(1.0 / factor));
         (is_same_mix && in_step > out_of_step.max(1)).then_some(factor)
     }
-}
-
-/// The same on every machine. Eight bytes cannot overflow the hash, so it is reduced only that often.
-fn bucket(name: &str) -> usize {
-    let extend = |hash: u64, bytes: &[u8]| bytes.iter().fold(hash, |hash, byte| hash * 37 + u64::from(*byte)) % 65_521;
-    name.as_bytes().chunks(8).fold(0, extend) as usize % BUCKETS
 }

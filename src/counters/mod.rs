@@ -17,7 +17,7 @@ use std::sync::Arc;
 use crate::key::{self, Key};
 pub use crate::origin::Origin;
 pub use adder::{Adder, Order};
-pub use interner::{Interner, Slot, Token};
+pub use interner::{Interner, Slot};
 pub use near_copies::{Change, ModelCounts};
 use positions::Positions;
 pub use sums::{Lines, Sums};
@@ -62,6 +62,7 @@ impl Counters {
     }
 
     /// Where a slot is in [`Self::tally`].
+    #[inline]
     pub fn position(&self, slot: Slot) -> Option<usize> {
         self.positions.get(slot)
     }

@@ -7,8 +7,8 @@ use crate::counters::{Counters, Origin};
 use crate::diagnostics::{Diagnostic, Error, Result, Severity};
 use crate::run::LabelChoice;
 use crate::scan::{Assessment, Damage, Imbalance, Missing, Quotes};
+use crate::version::Version;
 use crate::version::detect::Clues;
-use crate::version::{Version, always_written};
 
 /// A hole is a disk block or more, which holds over a hundred keys.
 const MAX_KEYS_A_BUILD_DROPS: usize = 64;
@@ -162,9 +162,8 @@ impl Survey {
     /// The run's own dumps know which lines the build writes better than our tables, which cannot foresee what the
     /// main branch drops.
     fn weigh_missing(&self, missing: &Missing, total: &Counters) -> Ruling {
-        let mut keys = missing.keys.iter().filter_map(|&at| always_written::KEYS.get_index(at));
         let lacks_markers = missing.markers_left.is_some();
-        let others_have_them = keys.any(|(key, _)| total.get(key).is_some())
+        let others_have_them = missing.keys.iter().any(|key| total.get(key).is_some())
             || missing.markers_left.is_some_and(|left| left < self.most_markers);
         let (has_witnesses, may_be_main) = (self.has_witnesses(), self.clues.version() >= Some(Version::NEWEST));
         let most_keys = match (missing.is_closed, has_witnesses) {

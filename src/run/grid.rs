@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 
-use crate::counters::{Interner, Slot, Token};
+use crate::counters::{Interner, Slot};
 use crate::key::{self, Field, Key, Kind, Table};
 use crate::version::Tables;
 
@@ -32,10 +32,43 @@ pub struct Row {
     pub member_of: Option<Arc<str>>,
     pub is_specialized: bool,
     pub is_adaptive: bool,
-    pub failure_kinds: Vec<(u32, Slot)>,
-    /// Each with the successor's row.
-    pub successors: Vec<(usize, Slot)>,
-    pub other: Vec<(Arc<str>, Slot)>,
+    /// Of its family's name, or else its own. The same on every machine.
+    pub family_hash: u16,
+}
+
+/// A kind's cell has several slots only where variants are joined.
+#[derive(Clone, Copy)]
+pub enum Column {
+    Kind(Kind),
+    FailureKinds,
+    Pairs,
+    Other,
+}
+
+impl Column {
+    const COUNT: usize = Kind::ALL.len() + 3;
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        Kind::ALL.map(Self::Kind).into_iter().chain([Self::FailureKinds, Self::Pairs, Self::Other])
+    }
+
+    fn of(field: Field) -> Self {
+        match field {
+            Field::Kind(kind) => Self::Kind(kind),
+            Field::FailureKind(_) => Self::FailureKinds,
+            Field::Pair(_) => Self::Pairs,
+            Field::Other(_) => Self::Other,
+        }
+    }
+
+    fn number(self) -> usize {
+        match self {
+            Self::Kind(kind) => kind as usize,
+            Self::FailureKinds => Kind::ALL.len(),
+            Self::Pairs => Kind::ALL.len() + 1,
+            Self::Other => Kind::ALL.len() + 2,
+        }
+    }
 }
 
 /// The rows of one table of keys. A name that occurs only as a successor has a row without slots.
@@ -43,7 +76,8 @@ pub struct Row {
 pub struct Grid {
     pub rows: IndexMap<Arc<str>, Row, ahash::RandomState>,
     pub rows_by_slot: Vec<Option<u32>>,
-    /// The slots of the cells, column by column. A cell has several where variants are joined.
+    pub rows_by_token: Vec<Option<u32>>,
+    /// The slots of the cells, column by column.
     cell_slots: Vec<Slot>,
     /// Where each cell's slots start in those, and then their end.
     cell_starts: Vec<u32>,
@@ -82,34 +116,30 @@ impl Grids {
     }
 
     fn lay_out(&self, keys: &Interner, tables: &Tables, wanted: Table, variants: Variants) -> Grid {
-        let mut grid = Grid { rows_by_slot: vec![None; keys.slot_count()], ..Grid::default() };
-        let (mut rows_by_token, mut cells) = (vec![None; keys.token_count()], Vec::new());
-        let mut row_of = |grid: &mut Grid, token: Token| {
-            *rows_by_token[token as usize].get_or_insert_with(|| {
-                let name = keys.name(token);
-                let name = if variants == Variants::Joined { key::without_register_suffix(name) } else { name };
-                grid.row_for(self.name(name, tables), tables)
-            })
-        };
+        let (rows_by_slot, rows_by_token) = (vec![None; keys.slot_count()], vec![None; keys.token_count()]);
+        let (mut grid, mut cells) = (Grid { rows_by_slot, rows_by_token, ..Grid::default() }, Vec::new());
         for (slot, parsed) in keys.iter() {
             let Key::Instruction { table, field, .. } = parsed.key() else { continue };
             if table != wanted {
                 continue;
             }
-            let [row, successor] = keys.tokens(slot).map(|token| row_of(&mut grid, token));
-            match field {
-                Field::Kind(kind) => cells.push((kind, row, slot)),
-                Field::FailureKind(kind) => grid.rows[row].failure_kinds.push((kind, slot)),
-                Field::Other(field) => grid.rows[row].other.push((field.into(), slot)),
-                Field::Pair(_) => grid.rows[row].successors.push((successor, slot)),
-            }
-            grid.rows_by_slot[slot as usize] = Some(row as u32);
+            let [row, _] = keys.tokens(slot).map(|token| {
+                grid.rows_by_token[token as usize].unwrap_or_else(|| {
+                    let name = keys.name(token);
+                    let name = if variants == Variants::Joined { key::without_register_suffix(name) } else { name };
+                    let row = grid.row_for(self.name(name, tables), tables);
+                    *grid.rows_by_token[token as usize].insert(row)
+                })
+            });
+            cells.push((Column::of(field), row, slot));
+            grid.rows_by_slot[slot as usize] = Some(row);
         }
         grid.fill_cells(&cells);
         for (family, members) in &tables.families {
+            let shared = Arc::<str>::from(&**family);
             for member in members {
                 if let Some(row) = grid.rows.get_mut(&**member) {
-                    row.member_of = Some(family.as_str().into());
+                    (row.member_of, row.family_hash) = (Some(shared.clone()), name_hash(family));
                 }
             }
         }
@@ -119,42 +149,46 @@ impl Grids {
 
 impl Grid {
     #[inline]
-    pub fn cell(&self, row: usize, kind: Kind) -> &[Slot] {
-        let at = self.cell_number(row, kind);
+    pub fn cell(&self, row: usize, column: Column) -> &[Slot] {
+        let at = self.cell_number(row, column);
         &self.cell_slots[self.cell_starts[at] as usize..self.cell_starts[at + 1] as usize]
     }
 
-    fn cell_number(&self, row: usize, kind: Kind) -> usize {
-        kind as usize * self.rows.len() + row
+    fn cell_number(&self, row: usize, column: Column) -> usize {
+        column.number() * self.rows.len() + row
     }
 
     /// A counting sort, for when all rows are known.
-    fn fill_cells(&mut self, cells: &[(Kind, usize, Slot)]) {
-        let mut ends = vec![0; Kind::ALL.len() * self.rows.len() + 1];
-        cells.iter().for_each(|(kind, row, _)| ends[self.cell_number(*row, *kind)] += 1);
+    fn fill_cells(&mut self, cells: &[(Column, u32, Slot)]) {
+        let mut ends = vec![0; Column::COUNT * self.rows.len() + 1];
+        cells.iter().for_each(|(column, row, _)| ends[self.cell_number(*row as usize, *column)] += 1);
         (1..ends.len()).for_each(|at| ends[at] += ends[at - 1]);
         self.cell_slots = vec![0; cells.len()];
-        for (kind, row, slot) in cells {
-            let end = &mut ends[self.cell_number(*row, *kind)];
+        for (column, row, slot) in cells {
+            let end = &mut ends[self.cell_number(*row as usize, *column)];
             *end -= 1;
             self.cell_slots[*end as usize] = *slot;
         }
         self.cell_starts = ends;
     }
 
-    fn row_for(&mut self, name: Name, tables: &Tables) -> usize {
+    fn row_for(&mut self, name: Name, tables: &Tables) -> u32 {
         let entry = self.rows.entry(name.text.clone());
-        let index = entry.index();
+        let index = entry.index() as u32;
         entry.or_insert_with(|| Row {
             heads_family: tables.families.contains_key(&*name.text),
             member_of: None,
             is_specialized: tables.is_specialized(&name.text),
             is_adaptive: tables.is_adaptive(&name.text),
+            family_hash: name_hash(&name.text),
             name,
-            failure_kinds: Vec::new(),
-            successors: Vec::new(),
-            other: Vec::new(),
         });
         index
     }
+}
+
+/// Eight bytes cannot overflow the hash, so it is reduced only that often.
+fn name_hash(name: &str) -> u16 {
+    let extend = |hash: u64, bytes: &[u8]| bytes.iter().fold(hash, |hash, byte| hash * 37 + u64::from(*byte)) % 65_521;
+    name.as_bytes().chunks(8).fold(0, extend) as u16
 }

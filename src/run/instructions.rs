@@ -4,9 +4,9 @@ use std::hash::Hash;
 
 use indexmap::IndexMap;
 
-use super::grid::{Grid, Name, Row};
+use super::grid::{Column, Grid, Name, Row};
 use crate::counters::{Counters, Slot, Spread};
-use crate::key::Kind;
+use crate::key::{Field, Key, Kind};
 
 /// The instructions that one table of keys has counters for.
 #[derive(Debug, Clone, Copy)]
@@ -29,12 +29,8 @@ impl<'a> Instructions<'a> {
     }
 
     pub fn get(self, name: &str) -> Option<Instruction<'a>> {
-        let found @ Instruction { row, number, .. } = self.at(self.grid.rows.get_index_of(name)?);
-        let mut slots = (Kind::ALL.iter().flat_map(|kind| self.grid.cell(number, *kind)))
-            .chain(row.failure_kinds.iter().map(|(_, slot)| slot))
-            .chain(row.successors.iter().map(|(_, slot)| slot))
-            .chain(row.other.iter().map(|(_, slot)| slot));
-        slots.any(|slot| self.counters.position(*slot).is_some()).then_some(found)
+        let found = self.at(self.grid.rows.get_index_of(name)?);
+        Column::all().any(|column| found.positions(column).next().is_some()).then_some(found)
     }
 
     pub fn count(self, name: &str, kind: Kind) -> u128 {
@@ -86,14 +82,20 @@ impl<'a> Instruction<'a> {
         self.row.is_adaptive
     }
 
-    fn positions(self, kind: Kind) -> impl Iterator<Item = usize> {
-        self.all.grid.cell(self.number, kind).iter().filter_map(move |slot| self.all.counters.position(*slot))
+    /// See [`Row::family_hash`].
+    pub fn family_hash(self) -> u16 {
+        self.row.family_hash
+    }
+
+    #[inline]
+    fn positions(self, column: Column) -> impl Iterator<Item = usize> {
+        self.all.grid.cell(self.number, column).iter().filter_map(move |slot| self.all.counters.position(*slot))
     }
 
     /// An absent counter is not the same as a zero one.
     #[inline]
     pub fn get(self, kind: Kind) -> Option<u128> {
-        self.positions(kind).map(|at| self.all.counters.tally().sum(at)).reduce(|sum, count| sum + count)
+        self.positions(Column::Kind(kind)).map(|at| self.all.counters.tally().sum(at)).reduce(|sum, count| sum + count)
     }
 
     pub fn count(self, kind: Kind) -> u128 {
@@ -103,7 +105,7 @@ impl<'a> Instruction<'a> {
     /// For a uop with several variants, these are bounds that no process passes.
     pub fn spread(self, kind: Kind) -> Option<Spread> {
         self.all.counters.busy_processes()?;
-        let spreads = self.positions(kind).filter_map(|at| self.all.counters.tally().spread(at));
+        let spreads = self.positions(Column::Kind(kind)).filter_map(|at| self.all.counters.tally().spread(at));
         Some(spreads.fold(Spread::default(), |sum, spread| Spread {
             least: sum.least.saturating_add(spread.least),
             greatest: sum.greatest.saturating_add(spread.greatest),
@@ -126,25 +128,52 @@ impl<'a> Instruction<'a> {
 
     /// Those that are not zero, in first-seen order.
     pub fn failure_kinds(self) -> impl Iterator<Item = (u32, u128)> {
-        self.present(&self.row.failure_kinds).filter(|(_, count)| *count > 0).map(|(kind, count)| (*kind, count))
+        let kind = move |slot| if let Field::FailureKind(kind) = self.field(slot)? { Some(kind) } else { None };
+        self.present(Column::FailureKinds, kind).filter(|(_, count)| *count > 0)
     }
 
     /// Those that are not zero, in first-seen order.
     pub fn successors(self) -> impl Iterator<Item = (&'a Name, u128)> {
-        let counted = self.present(&self.row.successors).filter(|(_, count)| *count > 0);
-        counted.map(move |(row, count)| (&self.all.grid.rows[*row].name, count))
+        let counted = self.present(Column::Pairs, move |slot| self.successor(slot)).filter(|(_, count)| *count > 0);
+        counted.map(move |(row, count)| (&self.all.grid.rows[row].name, count))
+    }
+
+    /// How often the instruction with this name came next.
+    pub fn followed_by(self, name: &str) -> u128 {
+        let Instructions { counters, grid } = self.all;
+        let row = grid.rows.get_index_of(name);
+        let slots = grid.cell(self.number, Column::Pairs).iter().filter(|slot| self.successor(**slot) == row);
+        slots.filter_map(|slot| counters.position(*slot)).map(|at| counters.tally().sum(at)).sum()
     }
 
     /// Counters that no release writes, and the `count` of the unsupported and failing opcodes.
     pub fn other(self) -> impl Iterator<Item = (&'a str, u128)> {
-        self.present(&self.row.other).map(|(field, count)| (&**field, count))
+        self.present(
+            Column::Other,
+            move |slot| if let Field::Other(name) = self.field(slot)? { Some(name) } else { None },
+        )
+    }
+
+    fn field(self, slot: Slot) -> Option<Field<'a>> {
+        let Key::Instruction { field, .. } = self.all.counters.interner().parsed(slot)?.key() else { return None };
+        Some(field)
+    }
+
+    /// The row of a pair's second instruction.
+    fn successor(self, pair: Slot) -> Option<usize> {
+        let [_, token] = self.all.counters.interner().tokens(pair);
+        self.all.grid.rows_by_token[token as usize].map(|row| row as usize)
     }
 
     /// The sum for each label that has a counter here.
-    fn present<Label: Hash + Eq>(self, labelled: &'a [(Label, Slot)]) -> impl Iterator<Item = (&'a Label, u128)> {
-        let counters = self.all.counters;
-        let mut found: Vec<_> =
-            labelled.iter().filter_map(|(label, slot)| Some((counters.position(*slot)?, label))).collect();
+    fn present<Label: Hash + Eq>(
+        self,
+        column: Column,
+        label: impl Fn(Slot) -> Option<Label>,
+    ) -> impl Iterator<Item = (Label, u128)> {
+        let Instructions { counters, grid } = self.all;
+        let slots = grid.cell(self.number, column).iter();
+        let mut found = Vec::from_iter(slots.filter_map(|slot| Some((counters.position(*slot)?, label(*slot)?))));
         found.sort_unstable_by_key(|(at, _)| *at);
         let mut sums = IndexMap::with_capacity_and_hasher(found.len(), ahash::RandomState::new());
         for (at, label) in found {

@@ -1,14 +1,18 @@
 //! The `metadata` object that bench_runner and `collect` save with a run.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
+use serde::Deserialize;
 use serde_json::Value;
 
 const COMMIT: &str = "commit_id";
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(from = "Value")]
 pub struct Metadata {
-    /// `None` stands for an entry on which two shards disagree.
-    entries: Option<IndexMap<String, Option<Value>>>,
+    /// `None` stands for an entry on which two shards disagree. A run's files mostly share them.
+    entries: Option<Arc<IndexMap<String, Option<Value>>>>,
     /// A value that is no object is kept as it is.
     other: Option<Value>,
 }
@@ -17,7 +21,8 @@ impl From<Value> for Metadata {
     fn from(value: Value) -> Self {
         match value {
             Value::Object(object) => {
-                Self { entries: Some(object.into_iter().map(|(key, value)| (key, Some(value))).collect()), other: None }
+                let entries = object.into_iter().map(|(key, value)| (key, Some(value)));
+                Self { entries: Some(Arc::new(entries.collect())), other: None }
             }
             other => Self { entries: None, other: Some(other) },
         }
@@ -42,8 +47,12 @@ impl Metadata {
     pub fn merge(&mut self, other: Self) {
         self.other = self.other.take().or(other.other);
         let Some(theirs) = other.entries else { return };
-        let entries = self.entries.get_or_insert_default();
-        for (key, theirs) in theirs {
+        let entries = self.entries.get_or_insert_with(|| theirs.clone());
+        if Arc::ptr_eq(entries, &theirs) {
+            return;
+        }
+        let entries = Arc::make_mut(entries);
+        for (key, theirs) in Arc::unwrap_or_clone(theirs) {
             let is_commit = key == COMMIT;
             let ours = entries.entry(key).or_insert_with(|| theirs.clone());
             match (&*ours, &theirs) {

@@ -24,6 +24,7 @@ pub use grid::Name;
 use grid::{Grids, Variants};
 pub use instructions::{Instruction, Instructions};
 pub use labels::{LabelChoice, Labels, Source};
+pub use metadata::Metadata;
 pub use overlap::Overlaps;
 pub use part::Part;
 pub use sum::{Sum, merge_facts};

@@ -15,7 +15,7 @@ use crate::counters::{Interner, Slot, Tally};
 use crate::diagnostics::excerpt;
 use crate::key::{self, Key, ParsedKey};
 use crate::limits;
-use crate::run::{Facts, Part};
+use crate::run::{Facts, Metadata, Part};
 use crate::scan::{FastPath, Vectors};
 use crate::source::sniff::without_byte_order_mark;
 use crate::version::{Kinds, Version, always_written};
@@ -69,6 +69,7 @@ pub struct Parser {
     specialized: Repeated<Vec<String>>,
     failure_kinds: Repeated<Kinds>,
     call_kinds: Repeated<Kinds>,
+    metadata: Repeated<Metadata>,
     labels: Arc<StatedLabels>,
     contents: Contents,
 }
@@ -90,7 +91,7 @@ struct Contents {
     slots: Vec<Slot>,
     sums: Vec<u128>,
     header: Option<Header>,
-    metadata: Option<Value>,
+    metadata: Metadata,
     tables: ScriptTables,
     /// Where the text of the parts lies in memory, and its length.
     parts: Option<(usize, usize)>,
@@ -199,7 +200,7 @@ impl Parser {
             self.labels = Arc::new(labels);
         }
         let tally = Tally::of_sums(&self.contents.slots, &self.contents.sums);
-        let metadata = self.contents.metadata.take().map(Into::into).unwrap_or_default();
+        let metadata = std::mem::take(&mut self.contents.metadata);
         let mut file = File {
             total: Part { tally, facts: Facts { metadata, ..header.facts } },
             benchmarks: Vec::new(),
@@ -278,6 +279,7 @@ impl Receiver for Parser {
         match key {
             "_specialized_instructions" => self.specialized.text(),
             "_defines" => self.failure_kinds.text(),
+            "metadata" => self.metadata.text().filter(|text| text.starts_with('{')),
             "_stats_defines" => self.call_kinds.text(),
             _ => None,
         }
@@ -289,7 +291,7 @@ impl Receiver for Parser {
             HEADER => contents.header = Some(header(value)?),
             // The parts number the counters, so they wait until all of those are known.
             PARTS => contents.parts = Some((value.as_ptr().addr(), value.len())),
-            "metadata" => contents.metadata = Some(structured(key, value)?),
+            "metadata" => contents.metadata = Metadata::clone(&*self.metadata.parse(key, value)?),
             "_specialized_instructions" => contents.tables.specialized = Some(self.specialized.parse(key, value)?),
             "_defines" => contents.tables.failure_kinds = Some(self.failure_kinds.parse(key, value)?),
             "_stats_defines" => contents.tables.call_kinds = Some(self.call_kinds.parse(key, value)?),

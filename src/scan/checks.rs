@@ -160,7 +160,7 @@ impl Findings {
             || version <= Version::NEWEST && pairs > 0 && pairs.wrapping_add(traces) < least
     }
 
-    fn missing_keys(&self, version: Version, dumps: u64) -> Vec<usize> {
+    fn missing_keys(&self, version: Version, dumps: u64) -> Vec<&'static str> {
         let lines = self.evidence.always_written_lines();
         let [core, tier2] = always_written::positions(version);
         // Nearly every span is alike throughout, which this shows without a branch for each key.
@@ -173,7 +173,9 @@ impl Findings {
         let mut missing = Vec::new();
         for (spans, due) in [(core, dumps), (tier2, tier2_dumps.min(dumps))] {
             for span in spans.iter().filter(|span| !all_have(span, due)) {
-                missing.extend(span.clone().filter(|&at| lines[at] < due));
+                let keys =
+                    span.clone().filter(|&at| lines[at] < due).filter_map(|at| always_written::KEYS.get_index(at));
+                missing.extend(keys.map(|(key, _)| &**key));
             }
         }
         missing

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use crate::diagnostics::first_few;
-use crate::version::always_written::KEYS;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Damage {
@@ -35,8 +34,7 @@ pub struct Imbalance {
 /// Lines that our tables expect of every dump, and that a file lacks. It may be its build that dropped them.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Missing {
-    /// Positions in [`KEYS`].
-    pub keys: Vec<usize>,
+    pub keys: Vec<&'static str>,
     pub is_closed: bool,
     /// How many `specializable` lines each dump has, if that is fewer than usual.
     pub markers_left: Option<u64>,
@@ -66,7 +64,7 @@ impl fmt::Display for Damage {
                 "has a hole: it lacks some 'specializable' lines (or it is from a development build: see --cpython)"
             ),
             Damage::LinesMissing(Missing { keys, .. }) => {
-                let keys = keys.iter().filter_map(|&index| KEYS.get_index(index)).map(|(key, _)| format!("'{key}'"));
+                let keys = keys.iter().map(|key| format!("'{key}'"));
                 write!(f, "has a hole: it lacks {}, which every dump has", first_few(keys, 1))
             }
         }

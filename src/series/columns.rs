@@ -1,6 +1,7 @@
 //! Turns what each step measured into lines across the steps. `compare` lines the pystats runs up.
 
 use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::lines::{Line, Origin, Point, Track};
@@ -190,6 +191,7 @@ impl Columns {
     pub fn add_runs(&mut self, steps: &[Step], variant: &str, lined_up: &LinedUp, selection: &Selection) {
         let LinedUp { lineup, runs, metrics } = lined_up;
         let is_chosen = selection.variant_filter();
+        let mut chosen = Vec::new();
         for benchmark in [None].into_iter().chain(lineup.benchmarks().map(Some)) {
             let name = match benchmark {
                 None => variant.to_owned(),
@@ -197,35 +199,38 @@ impl Columns {
                 Some(benchmark) => format!("{variant}/{benchmark}"),
             };
             self.variants.insert(name.clone());
-            if !is_chosen(&name) && !benchmark.is_some_and(&is_chosen) {
-                continue;
+            if is_chosen(&name) || benchmark.is_some_and(&is_chosen) {
+                chosen.extend(metrics.iter().map(|metric| (name.clone(), benchmark, metric)));
             }
-            for metric in metrics {
-                let points = lined_up.points(steps, metric, benchmark);
-                let breaks =
-                    (1..runs.len()).filter(|&run| lined_up.breaks_at(run, metric, benchmark, |one| one.is_recorded));
-                let mut line = Line {
-                    metric: metric.to_string(),
-                    variant: name.clone(),
-                    is_rate: metric.is_rate(),
-                    quantity: None,
-                    points,
-                    worse: selection.directions.worse(metric),
-                    benchmarks_summed: (benchmark.is_none() && lineup.has_benchmarks())
-                        .then(|| lineup.common().count()),
-                    breaks: breaks.map(|run| runs[run].step).collect(),
-                };
-                if line.is_measured() && (benchmark.is_some() || !lineup.has_benchmarks()) {
-                    let (variant, benchmark) = (variant.to_owned(), benchmark.map(str::to_owned));
-                    self.tracks.push(line.track(Some(Origin { metric: metric.clone(), variant, benchmark })));
-                }
-                if benchmark.is_none() || !selection.variants.is_empty() {
-                    for (step, point) in line.points.iter_mut().enumerate() {
-                        point.weight = lined_up.weight(step, metric, benchmark);
-                    }
-                    self.lines.push(line);
-                }
+        }
+        let track_and_line = |(name, benchmark, metric): (String, Option<&str>, &Metric)| {
+            let breaks =
+                (1..runs.len()).filter(|&run| lined_up.breaks_at(run, metric, benchmark, |one| one.is_recorded));
+            let mut line = Line {
+                metric: metric.to_string(),
+                variant: name,
+                is_rate: metric.is_rate(),
+                quantity: None,
+                points: lined_up.points(steps, metric, benchmark),
+                worse: selection.directions.worse(metric),
+                benchmarks_summed: (benchmark.is_none() && lineup.has_benchmarks()).then(|| lineup.common().count()),
+                breaks: breaks.map(|run| runs[run].step).collect(),
+            };
+            let track = (line.is_measured() && (benchmark.is_some() || !lineup.has_benchmarks())).then(|| {
+                let (variant, benchmark) = (variant.to_owned(), benchmark.map(str::to_owned));
+                line.track(Some(Origin { metric: metric.clone(), variant, benchmark }))
+            });
+            if benchmark.is_some() && selection.variants.is_empty() {
+                return (track, None);
             }
+            for (step, point) in line.points.iter_mut().enumerate() {
+                point.weight = lined_up.weight(step, metric, benchmark);
+            }
+            (track, Some(line))
+        };
+        for (track, line) in chosen.into_par_iter().with_max_len(1).map(track_and_line).collect::<Vec<_>>() {
+            self.tracks.extend(track);
+            self.lines.extend(line);
         }
         for caveat in lineup.caveats(|run| steps[runs[run].step].label()).into_iter().chain(lined_up.idle_tier2()) {
             self.caveats.push(Caveat { n: steps[runs[caveat.run].step].n, caveat });

@@ -67,7 +67,7 @@ fn add_counters(events: Vec<(&mut Event, &Origin)>, lined_up: &LinedUp, options:
 
 /// The events are those of one benchmark, and so is the comparison.
 fn explain(events: Vec<(&mut Event, &Metric)>, comparison: &Comparison) {
-    let movers = comparison.movers();
+    let movers = comparison.count_movers();
     for (event, metric) in events {
         for groups in telling_groups(metric) {
             let mut telling: Vec<_> = movers

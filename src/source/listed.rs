@@ -43,15 +43,30 @@ impl Folder {
 /// Some files of one folder. Their names lie together, so that passing them to another thread is cheap.
 pub struct Files {
     pub folder: Arc<Folder>,
-    bytes: Vec<u8>,
-    /// Each is a whole name in `bytes`.
-    names: Vec<Range<usize>>,
+    text: String,
+    names: Vec<Name>,
+}
+
+enum Name {
+    InText(Range<usize>),
+    NotUnicode(Box<OsStr>),
+}
+
+impl Name {
+    fn get<'a>(&'a self, text: &'a str) -> &'a OsStr {
+        match self {
+            Name::InText(range) => text[range.clone()].as_ref(),
+            Name::NotUnicode(name) => name,
+        }
+    }
 }
 
 impl Files {
-    pub fn new<'a>(folder: &Arc<Folder>, names: impl IntoIterator<Item = &'a OsStr>) -> Self {
-        let mut files = Self { folder: folder.clone(), bytes: Vec::new(), names: Vec::new() };
-        names.into_iter().for_each(|name| files.push(name));
+    pub fn new<'a>(folder: &Arc<Folder>, names: impl Iterator<Item = &'a OsStr> + Clone) -> Self {
+        let (count, bytes) = names.clone().fold((0, 0), |(count, bytes), name| (count + 1, bytes + name.len()));
+        let mut files =
+            Self { folder: folder.clone(), text: String::with_capacity(bytes), names: Vec::with_capacity(count) };
+        names.for_each(|name| files.push(name));
         files
     }
 
@@ -64,14 +79,14 @@ impl Files {
     }
 
     pub fn push(&mut self, name: &OsStr) {
-        let start = self.bytes.len();
-        self.bytes.extend_from_slice(name.as_encoded_bytes());
-        self.names.push(start..self.bytes.len());
-    }
-
-    pub fn clear(&mut self) {
-        self.bytes.clear();
-        self.names.clear();
+        let start = self.text.len();
+        self.names.push(match name.to_str() {
+            Some(name) => {
+                self.text.push_str(name);
+                Name::InText(start..self.text.len())
+            }
+            None => Name::NotUnicode(name.into()),
+        });
     }
 
     pub fn len(&self) -> usize {
@@ -79,31 +94,21 @@ impl Files {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &OsStr> {
-        self.names.iter().map(|name| self.name(name))
+        self.names.iter().map(|name| name.get(&self.text))
     }
 
-    fn name(&self, name: &Range<usize>) -> &OsStr {
-        // SAFETY: these are all the bytes of one `OsStr`, as `push` got it.
-        unsafe { OsStr::from_encoded_bytes_unchecked(&self.bytes[name.clone()]) }
+    /// In path order, `size` at a time.
+    pub fn sorted_chunks(&self, size: usize) -> Vec<Self> {
+        let mut sorted = Vec::from_iter(self.names().map(|name| (sort_prefix(name), name)));
+        sorted.sort_unstable();
+        sorted.chunks(size).map(|chunk| Self::new(&self.folder, chunk.iter().map(|(_, name)| *name))).collect()
     }
+}
 
-    pub fn sort(&mut self) {
-        let bytes = |name: &Range<usize>| &self.bytes[name.clone()];
-        // Dumps have random names, so their first bytes almost always settle the order.
-        let prefix = |name: &[u8]| u64::from_be_bytes(std::array::from_fn(|at| name.get(at).copied().unwrap_or(0)));
-        let mut sorted = Vec::from_iter(self.names.drain(..).map(|name| (prefix(bytes(&name)), name)));
-        sorted.sort_unstable_by(|one, other| one.0.cmp(&other.0).then_with(|| bytes(&one.1).cmp(bytes(&other.1))));
-        self.names.extend(sorted.into_iter().map(|(_, name)| name));
-    }
-
-    pub fn chunks(&self, size: usize) -> impl Iterator<Item = Self> {
-        self.names.chunks(size).map(|names| {
-            let bytes = Vec::with_capacity(names.iter().map(Range::len).sum());
-            let mut chunk = Self { folder: self.folder.clone(), bytes, names: Vec::with_capacity(names.len()) };
-            names.iter().for_each(|name| chunk.push(self.name(name)));
-            chunk
-        })
-    }
+/// Dumps have random names, so their first bytes almost always settle the order.
+fn sort_prefix(name: &OsStr) -> u64 {
+    let bytes = name.as_encoded_bytes();
+    u64::from_be_bytes(std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)))
 }
 
 /// Opens files relative to their folder, which spares the kernel walking the whole path each time.

@@ -126,7 +126,7 @@ impl<'a, V: Visitor> Opener<'a, V> {
         match (pass.spool.get(), pass.input) {
             (Some(copy), _) => self.region(place, copy.as_ref().map_err(|cause| refused(&place.origin, cause))?, None),
             (_, Input::Files(paths)) => {
-                Files::at_top(paths).for_each(|files| pass.add_files(&files));
+                Files::at_top(paths).for_each(|files| pass.add_files(files));
                 Ok(())
             }
             (_, Input::Path(root)) if pass.is_folder => Ok(self.list(root)?),

@@ -93,9 +93,9 @@ impl<'a> Pass<'a> {
         self.queue.add_unpacked(members);
     }
 
-    pub fn add_files(&self, files: &Files) {
+    pub fn add_files(&self, files: Files) {
         self.options.progress.add_found(files.len());
-        self.queue.add_files(files);
+        self.queue.add_files(&files);
     }
 
     pub fn refuse(&self, origin: &Arc<Origin>, error: Error) {

@@ -66,12 +66,12 @@ impl Queue {
         }
     }
 
-    /// Cuts `files` into batches, in their order.
+    /// Cuts `files` into batches, in path order.
     pub fn add_files(&self, files: &Files) {
         let size = self.batch_size(files.len());
-        let batches = Vec::from_iter(files.chunks(size).map(|chunk| vec![Member::Files(chunk)]));
+        let batches = files.sorted_chunks(size);
         let mut state = self.lock();
-        state.listed.extend(batches);
+        state.listed.extend(batches.into_iter().map(|files| vec![Member::Files(files)]));
         self.wake_all(&state);
     }
 

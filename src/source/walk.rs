@@ -38,7 +38,7 @@ impl Entry {
 }
 
 struct Walk<'a> {
-    found: &'a mut dyn FnMut(&Files),
+    found: &'a mut dyn FnMut(Files),
     notes: &'a mut Notes,
     /// A folder's files are handed over early when there are this many.
     stretch: usize,
@@ -50,9 +50,9 @@ struct Walk<'a> {
     covered: ahash::HashSet<PathBuf>,
 }
 
-/// Gives `found` the files, in path order unless a folder has more than `first_stretch` of them.
+/// Gives `found` each folder's files, in stretches if there are more than `first_stretch`, and the folders in path order.
 /// Fails only if `root` itself cannot be read; other trouble goes in the notes.
-pub fn walk(root: &Path, first_stretch: usize, notes: &mut Notes, found: &mut dyn FnMut(&Files)) -> io::Result<()> {
+pub fn walk(root: &Path, first_stretch: usize, notes: &mut Notes, found: &mut dyn FnMut(Files)) -> io::Result<()> {
     let (folder_links, file_links, covered) = Default::default();
     let mut walk = Walk { found, notes, stretch: first_stretch, folder_links, file_links, covered };
     walk.descend(&Folder::at_top(root))?;
@@ -64,7 +64,8 @@ pub fn walk(root: &Path, first_stretch: usize, notes: &mut Notes, found: &mut dy
 
 impl Walk<'_> {
     fn descend(&mut self, folder: &Arc<Folder>) -> io::Result<()> {
-        let (mut files, mut others) = (Files::new(folder, []), Vec::new());
+        let no_files = || Files::new(folder, std::iter::empty());
+        let (mut files, mut others) = (no_files(), Vec::new());
         for entry in fs::read_dir(&folder.path)? {
             let entry = entry?;
             let name = entry.file_name();
@@ -75,10 +76,10 @@ impl Walk<'_> {
             }
             if files.len() >= self.stretch {
                 self.stretch = next_stretch(self.stretch);
-                self.hand_over(&mut files);
+                (self.found)(std::mem::replace(&mut files, no_files()));
             }
         }
-        self.hand_over(&mut files);
+        (self.found)(files);
 
         others.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
         for (name, kind) in others {
@@ -94,12 +95,6 @@ impl Walk<'_> {
             }
         }
         Ok(())
-    }
-
-    fn hand_over(&mut self, files: &mut Files) {
-        files.sort();
-        (self.found)(files);
-        files.clear();
     }
 
     fn enter(&mut self, entry: &Entry) {
@@ -123,7 +118,7 @@ impl Walk<'_> {
         }
         for link in std::mem::take(&mut self.file_links) {
             if self.claim_target(&link, Path::is_file) {
-                (self.found)(&Files::new(&link.folder, [&*link.name]));
+                (self.found)(Files::new(&link.folder, std::iter::once(&*link.name)));
             }
         }
     }

@@ -111,15 +111,24 @@ impl Comparison<'_> {
     pub fn movers(&self) -> Vec<Mover> {
         let (mut movers, rates) = rayon::join(|| counts::movers(self), || hit_rates::movers(self));
         movers.extend(rates);
-        movers.sort_by(|one, other| {
-            let by_effect = other.effect.abs().total_cmp(&one.effect.abs());
-            one.group
-                .cmp(&other.group)
-                .then(by_effect)
-                .then_with(|| (&one.name, &one.family).cmp(&(&other.name, &other.family)))
-        });
-        movers
+        sorted(movers)
     }
+
+    /// Like [`Self::movers`], without the hit rates.
+    pub fn count_movers(&self) -> Vec<Mover> {
+        sorted(counts::movers(self))
+    }
+}
+
+fn sorted(mut movers: Vec<Mover>) -> Vec<Mover> {
+    movers.sort_by(|one, other| {
+        let by_effect = other.effect.abs().total_cmp(&one.effect.abs());
+        one.group
+            .cmp(&other.group)
+            .then(by_effect)
+            .then_with(|| (&one.name, &one.family).cmp(&(&other.name, &other.family)))
+    });
+    movers
 }
 
 fn is_slight(effect: f64, base: f64) -> bool {
