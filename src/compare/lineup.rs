@@ -33,6 +33,8 @@ pub struct Lineup {
     pub(super) renames: Renames,
     benchmarks: BTreeMap<Box<str>, Benchmark>,
     has_benchmarks: bool,
+    /// By run, and by a benchmark's position in it.
+    scales: Vec<Vec<Scale>>,
 }
 
 impl Lineup {
@@ -54,7 +56,12 @@ impl Lineup {
         }
         let renames = Renames::across(summaries.iter().map(|summary| summary.version));
         let has_benchmarks = summaries.iter().all(|summary| !summary.benchmarks.is_empty());
-        Self { summaries, reference, renames, benchmarks, has_benchmarks }
+        let scale = |(name, part): (&Box<str>, &BenchmarkSummary)| {
+            let differing = benchmarks[name].processes.zip(part.processes).filter(|(wanted, had)| wanted != had);
+            Scale(differing.map(|(wanted, had)| (wanted as f64, had as f64)))
+        };
+        let scales = summaries.iter().map(|summary| summary.benchmarks.iter().map(scale).collect()).collect();
+        Self { summaries, reference, renames, benchmarks, has_benchmarks, scales }
     }
 
     /// Whether every run has them. If not, totals are not scaled: more processes may mean more benchmarks.
@@ -135,7 +142,6 @@ impl Lineup {
     /// A benchmark's position among its run's, its summary and its scale.
     pub(super) fn place(&self, run: usize, benchmark: &str) -> Option<(usize, &BenchmarkSummary, Scale)> {
         let (at, _, part) = self.summaries.get(run)?.benchmarks.get_full(benchmark)?;
-        let differing = self.benchmarks.get(benchmark)?.processes.zip(part.processes).filter(|(to, had)| to != had);
-        Some((at, part, Scale(differing.map(|(wanted, had)| (wanted as f64, had as f64)))))
+        Some((at, part, self.scales[run][at]))
     }
 }

@@ -138,15 +138,17 @@ struct Column {
 
 impl Readings {
     pub fn of(run: &Run, metrics: &[Metric]) -> Self {
-        let mut readings = Self::default();
         // Which renames apply is not known until all runs have been read.
         let has_forms = |name: &str| run.family_names().any(|family| family == name);
         let operands = metrics.iter().flat_map(Metric::operands);
-        for plain in operands.flat_map(|operand| with_other_names(operand, Renames::ALL, has_forms)) {
-            if !readings.0.contains_key(&plain) && plain.is_counted_in(run) {
-                let parts = std::iter::once(run).chain(&run.benchmarks);
-                let sums = parts.map(|part| Counts::of(&plain, part).unwrap_or_default().sums).collect();
-                readings.0.insert(plain, Column { sums, noise: Vec::new() });
+        let plains = operands.flat_map(|operand| with_other_names(operand, Renames::ALL, has_forms));
+        let column = || Column { sums: Vec::with_capacity(1 + run.benchmarks.len()), noise: Vec::new() };
+        let mut readings =
+            Self(plains.filter(|plain| plain.is_counted_in(run)).map(|plain| (plain, column())).collect());
+        // One benchmark at a time, while its counters are in the processor's cache.
+        for part in std::iter::once(run).chain(&run.benchmarks) {
+            for (plain, column) in &mut readings.0 {
+                column.sums.push(Counts::of(plain, part).unwrap_or_default().sums);
             }
         }
         readings

@@ -191,18 +191,25 @@ impl Interner {
         self.keys.get(slot as usize)?.as_ref().map(|key| ParsedKey { text: key.span.of(&self.text), shape: key.shape })
     }
 
+    #[inline]
+    pub fn shape(&self, slot: Slot) -> Option<Shape> {
+        self.keys.get(slot as usize)?.as_ref().map(|key| key.shape)
+    }
+
     /// Each slot that has a key.
     pub fn iter(&self) -> impl Iterator<Item = (Slot, ParsedKey<'_>)> + Clone {
         (0..self.keys.len() as Slot).filter_map(|slot| Some((slot, self.parsed(slot)?)))
     }
 
     /// Of the key in `slot`, which is about an instruction: its token, and its successor's or else its own again.
+    #[inline]
     pub fn tokens(&self, slot: Slot) -> [Token; 2] {
         self.keys[slot as usize].map_or([0; 2], |key| key.tokens)
     }
 
-    pub fn token_count(&self) -> usize {
-        self.names.len()
+    /// By token.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.names.iter().map(|name| name.span.of(&self.text))
     }
 
     pub fn name(&self, token: Token) -> &str {

@@ -12,9 +12,9 @@ mod positions;
 mod sums;
 mod tally;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crate::key::{self, Key};
+use crate::key::{self, Key, Shape};
 pub use crate::origin::Origin;
 pub use adder::{Adder, Order};
 pub use interner::{Interner, Slot};
@@ -29,7 +29,8 @@ pub struct Counters {
     /// Shared by a run and its benchmarks, so it may hold keys that this tally lacks.
     keys: Arc<Interner>,
     tally: Tally,
-    positions: Positions,
+    /// Many benchmarks are only added up or saved. In others, this is still in the cache when it is first read.
+    positions: OnceLock<Positions>,
 }
 
 /// One of the [`Counters`].
@@ -46,7 +47,7 @@ pub struct Counter<'a> {
 
 impl Counters {
     pub fn new(keys: Arc<Interner>, tally: Tally) -> Self {
-        Self { positions: Positions::of(tally.slots()), keys, tally }
+        Self { positions: OnceLock::new(), keys, tally }
     }
 
     pub fn interner(&self) -> &Arc<Interner> {
@@ -64,7 +65,7 @@ impl Counters {
     /// Where a slot is in [`Self::tally`].
     #[inline]
     pub fn position(&self, slot: Slot) -> Option<usize> {
-        self.positions.get(slot)
+        self.positions.get_or_init(|| Positions::of(self.tally.slots())).get(slot)
     }
 
     fn position_of(&self, key: &str) -> Option<usize> {
@@ -101,7 +102,13 @@ impl Counters {
 
     /// Like [`Self::iter`], with all that is known of each counter.
     pub fn parsed(&self) -> impl Iterator<Item = Counter<'_>> {
-        self.tally.slots().iter().enumerate().filter_map(|(at, &slot)| {
+        self.parsed_if(|_| true)
+    }
+
+    /// Those of [`Self::parsed`] that have a wanted shape. The others cost little.
+    pub fn parsed_if(&self, is_wanted: impl Fn(Shape) -> bool) -> impl Iterator<Item = Counter<'_>> {
+        let slots = self.tally.slots().iter().enumerate();
+        slots.filter(move |(_, slot)| self.keys.shape(**slot).is_some_and(&is_wanted)).filter_map(|(at, &slot)| {
             let parsed = self.keys.parsed(slot).filter(|parsed| parsed.text != key::FILE_COUNT)?;
             let (sum, spread) = (self.tally.sum(at), self.tally.spread(at));
             Some(Counter { slot, text: parsed.text, key: parsed.key(), sum, spread })

@@ -98,9 +98,9 @@ impl Tally {
     }
 
     /// Like [`Self::of_one_file`], with a sum for each slot and no ranges.
-    pub fn of_sums(slots: &[Slot], sums: &[u128]) -> Self {
+    pub fn of_sums(slots: &[Slot], sums: impl Iterator<Item = u128> + Clone) -> Self {
         let first_files = vec![FirstFile { origin: Arc::default(), new_keys: slots.len() }];
-        Self::of_columns(slots.into(), sums.iter().copied(), std::iter::empty(), first_files, None)
+        Self::of_columns(slots.into(), sums, std::iter::empty(), first_files, None)
     }
 
     /// All first seen in one file without a name, which goes before any dump.

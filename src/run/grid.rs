@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use indexmap::IndexMap;
 
 use crate::counters::{Interner, Slot};
-use crate::key::{self, Field, Key, Kind, Table};
+use crate::key::{self, FieldShape, Kind, Shape, Table};
 use crate::version::Tables;
 
 #[derive(Debug, Clone)]
@@ -52,12 +52,12 @@ impl Column {
         Kind::ALL.map(Self::Kind).into_iter().chain([Self::FailureKinds, Self::Pairs, Self::Other])
     }
 
-    fn of(field: Field) -> Self {
+    fn of(field: FieldShape) -> Self {
         match field {
-            Field::Kind(kind) => Self::Kind(kind),
-            Field::FailureKind(_) => Self::FailureKinds,
-            Field::Pair(_) => Self::Pairs,
-            Field::Other(_) => Self::Other,
+            FieldShape::Kind(kind) => Self::Kind(kind),
+            FieldShape::FailureKind(_) => Self::FailureKinds,
+            FieldShape::Pair => Self::Pairs,
+            FieldShape::Other => Self::Other,
         }
     }
 
@@ -83,10 +83,13 @@ pub struct Grid {
     cell_starts: Vec<u32>,
 }
 
+/// By [`Table`] and [`Variants`].
+pub type ForEachGrid<T> = [[T; 2]; Table::ErrorIn as usize + 1];
+
 /// Each grid is made when it is first needed.
 #[derive(Debug, Default)]
 pub struct Grids {
-    grids: [[OnceLock<Grid>; 2]; Table::ErrorIn as usize + 1],
+    grids: ForEachGrid<OnceLock<Grid>>,
     names_by_number: OnceLock<ahash::HashMap<u32, Arc<str>>>,
     tables_with_new_forms: OnceLock<Option<Tables>>,
 }
@@ -116,10 +119,10 @@ impl Grids {
     }
 
     fn lay_out(&self, keys: &Interner, tables: &Tables, wanted: Table, variants: Variants) -> Grid {
-        let (rows_by_slot, rows_by_token) = (vec![None; keys.slot_count()], vec![None; keys.token_count()]);
+        let (rows_by_slot, rows_by_token) = (vec![None; keys.slot_count()], vec![None; keys.names().len()]);
         let (mut grid, mut cells) = (Grid { rows_by_slot, rows_by_token, ..Grid::default() }, Vec::new());
-        for (slot, parsed) in keys.iter() {
-            let Key::Instruction { table, field, .. } = parsed.key() else { continue };
+        for slot in 0..keys.slot_count() as Slot {
+            let Some(Shape::Instruction { table, field, .. }) = keys.shape(slot) else { continue };
             if table != wanted {
                 continue;
             }

@@ -1,6 +1,7 @@
 //! The counters of each opcode or uop, read in place through the grid.
 
 use std::hash::Hash;
+use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
@@ -13,7 +14,11 @@ use crate::key::{Field, Key, Kind};
 pub struct Instructions<'a> {
     pub(super) counters: &'a Counters,
     pub(super) grid: &'a Grid,
+    pub(super) executed: &'a Executed,
 }
+
+/// The rows that have a count of executions, with it. Most metrics start from these, so they are found only once.
+pub(super) type Executed = OnceLock<Box<[(usize, u128)]>>;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Instruction<'a> {
@@ -49,8 +54,9 @@ impl<'a> Instructions<'a> {
 
     /// Those that have a count of executions, with it. Quicker than [`Self::iter`], and in no particular order.
     pub fn executed(self) -> impl Iterator<Item = (Instruction<'a>, u128)> {
-        let all = (0..self.grid.rows.len()).map(move |number| self.at(number));
-        all.filter_map(|instruction| Some((instruction, instruction.get(Kind::Executions)?)))
+        let find =
+            || (0..self.grid.rows.len()).filter_map(|row| Some((row, self.at(row).get(Kind::Executions)?))).collect();
+        self.executed.get_or_init(find).iter().map(move |(row, executions)| (self.at(*row), *executions))
     }
 
     /// The executions of all of them.
@@ -140,7 +146,7 @@ impl<'a> Instruction<'a> {
 
     /// How often the instruction with this name came next.
     pub fn followed_by(self, name: &str) -> u128 {
-        let Instructions { counters, grid } = self.all;
+        let Instructions { counters, grid, .. } = self.all;
         let row = grid.rows.get_index_of(name);
         let slots = grid.cell(self.number, Column::Pairs).iter().filter(|slot| self.successor(**slot) == row);
         slots.filter_map(|slot| counters.position(*slot)).map(|at| counters.tally().sum(at)).sum()
@@ -171,7 +177,7 @@ impl<'a> Instruction<'a> {
         column: Column,
         label: impl Fn(Slot) -> Option<Label>,
     ) -> impl Iterator<Item = (Label, u128)> {
-        let Instructions { counters, grid } = self.all;
+        let Instructions { counters, grid, .. } = self.all;
         let slots = grid.cell(self.number, column).iter();
         let mut found = Vec::from_iter(slots.filter_map(|slot| Some((counters.position(*slot)?, label(*slot)?))));
         found.sort_unstable_by_key(|(at, _)| *at);

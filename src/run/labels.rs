@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Run;
 use crate::diagnostics::{Diagnostic, Error, ErrorKind, Severity};
-use crate::key::{self, Field, Key, Kind, Table};
+use crate::key::{self, FieldShape, Kind, Shape, Table};
 use crate::version::checkout::Checkout;
 use crate::version::detect::Clues;
 use crate::version::{Tables, Version};
@@ -51,17 +51,18 @@ impl Run {
     /// What the keys say about the version.
     pub fn clues(&self) -> Clues {
         let keys = self.counters.interner();
-        let (mut clues, mut is_seen) = (Clues::default(), vec![[false; 2]; keys.token_count()]);
-        for counter in self.counters.parsed() {
+        let is_number = Vec::from_iter(keys.names().map(|name| key::number(name).is_some()));
+        let (mut clues, mut is_seen) = (Clues::default(), vec![[false; 2]; is_number.len()]);
+        for &slot in self.counters.tally().slots() {
             // Apart from a mark, an opcode's key shows only whether it is numbered, and the name that it ends with.
-            if let Key::Instruction { table: Table::Opcode, name, field } = counter.key
-                && field != Field::Kind(Kind::Specializable)
-                && let is_seen = &mut is_seen[keys.tokens(counter.slot)[1] as usize]
-                && std::mem::replace(&mut is_seen[usize::from(key::number(name).is_some())], true)
+            if let Some(Shape::Instruction { table: Table::Opcode, field, .. }) = keys.shape(slot)
+                && !matches!(field, FieldShape::Kind(Kind::Specializable))
+                && let [first, last] = keys.tokens(slot).map(|token| token as usize)
+                && std::mem::replace(&mut is_seen[last][usize::from(is_number[first])], true)
             {
                 continue;
             }
-            clues |= Clues::of(counter.text, counter.key);
+            clues |= keys.parsed(slot).map(|parsed| Clues::of(parsed.text, parsed.key())).unwrap_or_default();
         }
         if self.facts.damaged_files > 0 || self.facts.suspect_dumps > 0 { clues.of_damaged_file() } else { clues }
     }

@@ -21,7 +21,8 @@ use crate::version::{Tables, Version};
 pub use facts::{Facts, Failure, Shard, is_default};
 pub use families::Family;
 pub use grid::Name;
-use grid::{Grids, Variants};
+use grid::{ForEachGrid, Grids, Variants};
+use instructions::Executed;
 pub use instructions::{Instruction, Instructions};
 pub use labels::{LabelChoice, Labels, Source};
 pub use metadata::Metadata;
@@ -43,20 +44,22 @@ pub struct Run {
     pub benchmarks: Vec<Run>,
     counters: Counters,
     grids: Arc<Grids>,
+    executed: ForEachGrid<Executed>,
 }
 
 impl Run {
     pub fn new(name: String, counters: Counters, labels: Labels) -> Self {
-        Self { name, labels, facts: Facts::default(), benchmarks: Vec::new(), counters, grids: Arc::default() }
+        let (facts, benchmarks, grids, executed) = Default::default();
+        Self { name, labels, facts, benchmarks, counters, grids, executed }
     }
 
     /// Relabels the benchmarks too.
     pub fn relabel(&mut self, labels: Labels) {
-        self.grids = Arc::default();
+        (self.grids, self.executed) = Default::default();
         for benchmark in &mut self.benchmarks {
             let shares_keys = Arc::ptr_eq(benchmark.counters.interner(), self.counters.interner());
             benchmark.grids = if shares_keys { self.grids.clone() } else { Arc::default() };
-            benchmark.labels = labels.clone();
+            (benchmark.labels, benchmark.executed) = (labels.clone(), Default::default());
         }
         self.labels = labels;
     }
@@ -90,7 +93,7 @@ impl Run {
 
     fn through_grid(&self, table: Table, variants: Variants) -> Instructions<'_> {
         let grid = self.grids.get(self.counters.interner(), self.tables(), table, variants);
-        Instructions { counters: &self.counters, grid }
+        Instructions { counters: &self.counters, grid, executed: &self.executed[table as usize][variants as usize] }
     }
 
     pub fn opcodes(&self) -> Instructions<'_> {

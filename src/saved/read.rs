@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::entries::{self, Receiver};
+use super::entries::{self, LineReader, Receiver};
 use super::parts::{SavedPart, sorted_slots};
 use super::tables::{ScriptTables, StatedLabels};
 use super::{FORMAT_VERSION, HEADER, Header, PARTS};
@@ -16,7 +16,7 @@ use crate::diagnostics::excerpt;
 use crate::key::{self, Key, ParsedKey};
 use crate::limits;
 use crate::run::{Facts, Metadata, Part};
-use crate::scan::{FastPath, Vectors};
+use crate::scan::Vectors;
 use crate::source::sniff::without_byte_order_mark;
 use crate::version::{Kinds, Version, always_written};
 
@@ -58,27 +58,22 @@ pub struct Wanted {
 #[derive(Default)]
 pub struct Parser {
     keys: Interner,
-    /// By slot.
-    memories: Vec<KeyMemory>,
+    /// By slot, the latest reading that had it.
+    last_readings: Vec<u32>,
+    /// By slot, whether the key needs no escapes.
+    is_plain: Vec<bool>,
     /// Counts each reading of a file, from 1.
-    reading: u64,
+    reading: u32,
     /// How many of those were of earlier runs.
-    earlier_readings: u64,
+    earlier_readings: u32,
     /// Made for the second file, as it pays only where keys repeat. Taken out while it runs.
-    fast_path: Option<Box<dyn FastPath>>,
+    lines: Option<LineReader>,
     specialized: Repeated<Vec<String>>,
     failure_kinds: Repeated<Kinds>,
     call_kinds: Repeated<Kinds>,
     metadata: Repeated<Metadata>,
     labels: Arc<StatedLabels>,
     contents: Contents,
-}
-
-#[derive(Clone, Copy, Default)]
-struct KeyMemory {
-    last_reading: u64,
-    /// The key needs no escapes.
-    is_plain: bool,
 }
 
 /// The latest value under some key, and its text.
@@ -89,7 +84,10 @@ struct Repeated<T>(Option<(String, Arc<T>)>);
 #[derive(Default)]
 struct Contents {
     slots: Vec<Slot>,
-    sums: Vec<u128>,
+    /// The low halves.
+    sums: Vec<u64>,
+    /// The sums that have a high half too, with their positions.
+    large_sums: Vec<(usize, u128)>,
     header: Option<Header>,
     metadata: Metadata,
     tables: ScriptTables,
@@ -106,13 +104,13 @@ impl Parser {
     pub fn end_run(&mut self) -> Result<Interner, String> {
         let earlier = std::mem::replace(&mut self.earlier_readings, self.reading);
         self.keys.renew_limits();
-        self.keys.only(|slot| self.memories[slot as usize].last_reading > earlier)
+        self.keys.only(|slot| self.last_readings[slot as usize] > earlier)
     }
 
     /// Whether it has few enough keys to keep for another run. A real run has under 10,000.
     pub fn is_worth_keeping(&self) -> bool {
         const MOST_SLOTS: usize = 1 << 15;
-        self.keys.slot_count() <= MOST_SLOTS
+        self.keys.slot_count() <= MOST_SLOTS && self.reading < u32::MAX / 2
     }
 
     /// The file is `start`, then `rest`.
@@ -161,10 +159,9 @@ impl Parser {
     }
 
     fn read_plain(&mut self, json: &[u8]) -> Option<()> {
-        let mut fast_path =
-            self.fast_path.take().or_else(|| (self.reading > 1).then(|| Vectors::default().fast_path()));
-        let read = entries::read_plain(json, fast_path.as_mut().map(|fast_path| &mut **fast_path as _), self);
-        self.fast_path = fast_path;
+        let mut lines = self.lines.take().or_else(|| (self.reading > 1).then(|| LineReader::new(Vectors::default())));
+        let read = entries::read_plain(json, lines.as_mut(), self);
+        self.lines = lines;
         read
     }
 
@@ -199,7 +196,7 @@ impl Parser {
         if labels != *self.labels {
             self.labels = Arc::new(labels);
         }
-        let tally = Tally::of_sums(&self.contents.slots, &self.contents.sums);
+        let tally = self.contents.tally();
         let metadata = std::mem::take(&mut self.contents.metadata);
         let mut file = File {
             total: Part { tally, facts: Facts { metadata, ..header.facts } },
@@ -247,32 +244,43 @@ impl Parser {
         Ok(())
     }
 
-    /// Returns false if the file has had one of these counters already.
-    fn add_sums(&mut self, slots: &[Slot], sums: impl Iterator<Item = u128>) -> bool {
-        self.contents.slots.extend_from_slice(slots);
-        self.contents.sums.extend(sums);
-        let (memories, reading) = (&mut self.memories[..], self.reading);
-        let mut is_new =
-            |slot: &Slot| std::mem::replace(&mut memories[*slot as usize].last_reading, reading) != reading;
-        slots.iter().fold(true, |are_new, slot| are_new & is_new(slot))
-    }
-
     fn any_count(&mut self, key: &str, digits: &str) -> Result<(), String> {
         let slot = self.keys.get(key.as_bytes()).map_or_else(|| self.keys.add(ParsedKey::new(key)?), Ok)?;
-        self.memories.resize(self.keys.slot_count(), KeyMemory::default());
-        self.memories[slot as usize].is_plain = !entries::needs_escapes(key);
+        self.last_readings.resize(self.keys.slot_count(), 0);
+        self.is_plain.resize(self.keys.slot_count(), false);
+        self.is_plain[slot as usize] = !entries::needs_escapes(key);
         let sum = digits.parse().ok().filter(|sum| *sum <= limits::SUM).ok_or_else(|| key::sum_too_large(key))?;
-        if self.add_sums(&[slot], std::iter::once(sum)) { Ok(()) } else { Err(format!("'{key}' occurs twice")) }
+        if sum > u64::MAX.into() {
+            self.contents.large_sums.push((self.contents.sums.len(), sum));
+        }
+        if self.counts(&[slot], &[sum as u64]) { Ok(()) } else { Err(format!("'{key}' occurs twice")) }
+    }
+}
+
+impl Contents {
+    fn tally(&self) -> Tally {
+        let sums = self.sums.iter().map(|sum| u128::from(*sum));
+        if self.large_sums.is_empty() {
+            return Tally::of_sums(&self.slots, sums);
+        }
+        let mut sums = Vec::from_iter(sums);
+        self.large_sums.iter().for_each(|(at, sum)| sums[*at] = *sum);
+        Tally::of_sums(&self.slots, sums.iter().copied())
     }
 }
 
 impl Receiver for Parser {
     fn known_counter(&self, key: &[u8]) -> Option<Slot> {
-        self.keys.get(key).filter(|slot| self.memories[*slot as usize].is_plain)
+        self.keys.get(key).filter(|slot| self.is_plain[*slot as usize])
     }
 
+    /// Returns false if the file has had one of these counters already.
     fn counts(&mut self, slots: &[Slot], counts: &[u64]) -> bool {
-        self.add_sums(slots, counts.iter().map(|count| u128::from(*count)))
+        self.contents.slots.extend_from_slice(slots);
+        self.contents.sums.extend_from_slice(counts);
+        let (last_readings, reading) = (&mut self.last_readings[..], self.reading);
+        let mut is_new = |slot: &Slot| std::mem::replace(&mut last_readings[*slot as usize], reading) != reading;
+        slots.iter().fold(true, |are_new, slot| are_new & is_new(slot))
     }
 
     fn earlier_value(&self, key: &str) -> Option<&str> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::counters::Counters;
+use crate::key::{FieldShape, Kind, Shape};
 use crate::run::{Labels, Source};
 use crate::version::{Kinds, Marked, Tables, Version};
 
@@ -30,17 +31,18 @@ impl StatedLabels {
         if self.checkout.is_none() && self.script == ScriptTables::default() {
             return built_in;
         }
-        let mut tables = self.checkout.as_ref().unwrap_or(&built_in.tables).clone();
-        if let Some(specialized) = &self.script.specialized {
-            tables.specialized.retain(|name| name.contains("__"));
-            tables.specialized.extend(specialized.iter().cloned());
-        }
-        if let Some(kinds) = &self.script.failure_kinds {
-            tables.failure_kinds = Kinds::clone(kinds);
-        }
-        if let Some(kinds) = &self.script.call_kinds {
-            tables.call_kinds = Kinds::clone(kinds);
-        }
+        let (base, script) = (self.checkout.as_ref().unwrap_or(&built_in.tables), &self.script);
+        let superinstructions = base.specialized.iter().filter(|name| name.contains("__"));
+        let mut tables = Tables {
+            opcodes: base.opcodes.clone(),
+            specialized: match &script.specialized {
+                Some(specialized) => superinstructions.chain(&**specialized).cloned().collect(),
+                None => base.specialized.clone(),
+            },
+            families: base.families.clone(),
+            failure_kinds: script.failure_kinds.as_deref().unwrap_or(&base.failure_kinds).clone(),
+            call_kinds: script.call_kinds.as_deref().unwrap_or(&base.call_kinds).clone(),
+        };
         // A later release's built-in tables may differ from the copies, and then the copies win.
         if self.copies_built_in && tables.labels_like(&built_in.tables) {
             return built_in;
@@ -59,7 +61,8 @@ fn file_unknown_members(tables: &mut Tables, counters: &Counters) {
     if unknown.is_empty() {
         return;
     }
-    let marked = Marked::among(counters.parsed().map(|counter| counter.key));
+    let is_mark = |shape| matches!(shape, Shape::Instruction { field: FieldShape::Kind(Kind::Specializable), .. });
+    let marked = Marked::among(counters.parsed_if(is_mark).map(|counter| counter.key));
     for member in unknown {
         if let Some(family) = marked.family_of(&member) {
             tables.families.entry(family.to_owned()).or_default().push(member.clone());

@@ -17,20 +17,26 @@ use crate::source::peek;
 
 /// Of instructions, and again of counters.
 const KEPT: usize = 3;
+/// Two runs are held for each.
+const RANGES_AT_ONCE: usize = 4;
 
-/// One range of commits at a time, so that only two runs are held.
 pub fn add(events: &mut [Event], tracks: &[Track], variants: &IndexMap<&str, LinedUp>, options: &ReadOptions) {
-    for events in events.chunk_by_mut(is_same_group) {
-        add_other_measurements(events, tracks);
-        for (variant, lined_up) in variants {
-            let mut concerned = Vec::new();
-            for event in events.iter_mut() {
-                if let Some(origin) = tracks[event.track].origin.as_ref().filter(|origin| origin.variant == *variant) {
-                    concerned.push((event, origin));
-                }
+    for ranges in Vec::from_iter(events.chunk_by_mut(is_same_group)).chunks_mut(RANGES_AT_ONCE) {
+        ranges.par_iter_mut().for_each(|events| add_to_range(events, tracks, variants, options));
+    }
+}
+
+/// The events are those of one range of commits.
+fn add_to_range(events: &mut [Event], tracks: &[Track], variants: &IndexMap<&str, LinedUp>, options: &ReadOptions) {
+    add_other_measurements(events, tracks);
+    for (variant, lined_up) in variants {
+        let mut concerned = Vec::new();
+        for event in events.iter_mut() {
+            if let Some(origin) = tracks[event.track].origin.as_ref().filter(|origin| origin.variant == *variant) {
+                concerned.push((event, origin));
             }
-            add_counters(concerned, lined_up, options);
         }
+        add_counters(concerned, lined_up, options);
     }
 }
 

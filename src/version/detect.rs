@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::{BitOr, BitOrAssign};
+use std::sync::LazyLock;
 
 use super::{Version, always_written};
 use crate::key::{self, Field, Key, Kind, Table};
@@ -34,6 +35,19 @@ impl Versions {
         Self(self.0 & !other.0)
     }
 }
+
+/// For each opcode's name, the versions that write it. Those that write numbers are left out.
+static VERSIONS_WITH_NAME: LazyLock<ahash::HashMap<&str, Versions>> = LazyLock::new(|| {
+    let mut versions = ahash::HashMap::<&str, Versions>::default();
+    for version in Version::known().filter(|version| !version.numbers_opcodes()) {
+        let tables = version.built_in_tables();
+        let names = tables.opcodes.keys().chain(&tables.specialized).map(String::as_str);
+        for name in names.chain(version.retired_opcodes().iter().copied()) {
+            versions.entry(name).or_default().0 |= 1 << version.rank();
+        }
+    }
+    versions
+});
 
 /// What some keys say about their version. Clues combine by `|`, which is cheap enough for every line.
 ///
@@ -69,10 +83,8 @@ impl Clues {
             return Self::only(|version| version >= Version::V3_15);
         }
         let name = if let Field::Pair(successor) = field { successor } else { name };
-        let has_name =
-            |version: Version| version.built_in_tables().knows(name) || version.retired_opcodes().contains(&name);
-        Self::only(|version| !version.numbers_opcodes())
-            | Self::likely(|version| !version.numbers_opcodes() && has_name(version))
+        let versions = VERSIONS_WITH_NAME.get(name).copied().unwrap_or_default();
+        Self::only(|version| !version.numbers_opcodes()) | Self::likely(|version| versions.contains(version))
     }
 
     fn of_plain_key(text: &str) -> Self {

@@ -37,8 +37,8 @@ impl Tables {
         for members in families.values_mut() {
             members.retain(|member| specialized.contains(member));
         }
-        let filed: ahash::HashSet<String> = families.values().flatten().cloned().collect();
-        for name in specialized.iter().filter(|name| !filed.contains(*name)) {
+        let filed: ahash::HashSet<&String> = families.values().flatten().collect();
+        for name in Vec::from_iter(specialized.iter().filter(|name| !filed.contains(name))) {
             let mut stems = name.rmatch_indices('_').map(|(at, _)| &name[..at]);
             if let Some(family) = stems.find(|stem| opcodes.contains_key(*stem) && !specialized.contains(*stem)) {
                 families.entry(family.to_owned()).or_default().push(name.clone());

@@ -2,12 +2,17 @@
 
 use std::borrow::Cow;
 
+use ahash::HashMapExt;
+
 use super::Group;
 use crate::compare::comparison::{Comparison, Pair};
 use crate::counters::Spread;
-use crate::key::{self, Field, Key, Kind, Table};
+use crate::key::{self, Field, FieldShape, Key, Kind, Shape, Table};
 use crate::run::{Instruction, Run};
 use crate::version::renames::Renames;
+
+/// About as many as one benchmark has.
+pub const USUAL_SUBJECTS: usize = 400;
 
 /// A sum of counters on one side.
 #[derive(Clone, Copy, Default)]
@@ -95,7 +100,7 @@ impl<'a> Subjects<'a> {
 
     /// Base's and head's amounts. Sorted, so that the instructions of a family stand together.
     pub fn amounts(&self, pair: &Pair<'a>) -> Vec<(Subject<'a>, [Amount; 2])> {
-        let mut amounts = ahash::HashMap::<Subject, [Amount; 2]>::default();
+        let mut amounts = ahash::HashMap::<Subject, [Amount; 2]>::with_capacity(USUAL_SUBJECTS);
         for (side, run) in pair.runs().into_iter().enumerate() {
             let mut add = |subject, amount| amounts.entry(subject).or_default()[side].add(amount);
             for opcode in run.opcodes().iter() {
@@ -107,7 +112,11 @@ impl<'a> Subjects<'a> {
                 let name = self.renames.instruction(&uop.name().text);
                 add(Subject { group: Group::Uop, family: None, name }, Amount::of(pair, side, uop, Kind::Executions));
             }
-            for counter in run.counters().parsed().filter(|counter| counter.sum > 0) {
+            let has_subject = |shape| match shape {
+                Shape::Instruction { field, .. } => matches!(field, FieldShape::FailureKind(_)),
+                _ => true,
+            };
+            for counter in run.counters().parsed_if(has_subject).filter(|counter| counter.sum > 0) {
                 if let Some(subject) = self.of_key(run, counter.key, counter.text) {
                     add(subject, Amount::new(pair, side, counter.sum, counter.spread));
                 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use ahash::HashMapExt;
 use rayon::prelude::*;
 
-use super::amounts::{Amount, Subject, Subjects, clear_change};
+use super::amounts::{Amount, Subject, Subjects, USUAL_SUBJECTS, clear_change};
 use super::{Group, Mover, TINY_EFFECT, is_mostly, is_slight};
 use crate::compare::comparison::Comparison;
 use crate::compare::contribution::{contributions, fraction};
-use crate::key::Kind;
 
 /// How many benchmarks' amounts are held at once.
 const BATCH: usize = 64;
@@ -30,7 +30,7 @@ type AllTotals<'a> = ahash::HashMap<Subject<'a>, Totals<'a>>;
 
 pub fn movers(comparison: &Comparison) -> Vec<Mover> {
     let subjects = Subjects::new(comparison);
-    let mut all_totals = AllTotals::default();
+    let mut all_totals = AllTotals::with_capacity(USUAL_SUBJECTS);
     for batch in comparison.pairs().chunks(BATCH) {
         let amounts: Vec<_> = batch.par_iter().map(|pair| subjects.amounts(pair)).collect();
         // In order, so that rounding does not depend on the number of workers.
@@ -48,10 +48,11 @@ pub fn movers(comparison: &Comparison) -> Vec<Mover> {
         }
     }
 
-    let mut opcodes = opcodes_by_subject(comparison, &subjects);
+    let news = Vec::from_iter(all_totals.iter().filter(|(subject, totals)| is_news(subject.group, totals)));
+    let mut opcodes = opcodes_of(news.iter().map(|(subject, _)| *subject), comparison, &subjects);
     let shifts = shifts_by_family(&all_totals);
     let mut movers = Vec::new();
-    for (subject, totals) in all_totals.iter().filter(|(subject, totals)| is_news(subject.group, totals)) {
+    for (subject, totals) in news {
         let effect = totals.head - totals.base;
         let family = subject.family.as_deref();
         let shifts = family.and_then(|family| shifts.get(family)).filter(|_| subject.group == Group::Instruction);
@@ -122,15 +123,18 @@ fn counterpart(shift: f64, shifts_in_family: &[(f64, &str)]) -> Option<String> {
     Some(name.to_owned())
 }
 
-fn opcodes_by_subject<'a>(
+fn opcodes_of<'a, 's>(
+    wanted: impl Iterator<Item = &'s Subject<'a>>,
     comparison: &Comparison<'a>,
     subjects: &Subjects<'a>,
-) -> ahash::HashMap<Subject<'a>, BTreeSet<&'a str>> {
-    let mut opcodes = ahash::HashMap::<_, BTreeSet<_>>::default();
+) -> ahash::HashMap<&'s Subject<'a>, BTreeSet<&'a str>> {
+    let mut opcodes = ahash::HashMap::from_iter(wanted.map(|subject| (subject, BTreeSet::new())));
     for (side, run) in [comparison.base, comparison.head].into_iter().enumerate() {
-        for opcode in run.opcodes().iter().filter(|opcode| opcode.count(Kind::Executions) > 0) {
+        for (opcode, _) in run.opcodes().executed().filter(|(_, executions)| *executions > 0) {
             for subject in subjects.of_opcode(side, &opcode.name().text) {
-                opcodes.entry(subject).or_default().insert(&*opcode.name().text);
+                if let Some(names) = opcodes.get_mut(&subject) {
+                    names.insert(&*opcode.name().text);
+                }
             }
         }
     }

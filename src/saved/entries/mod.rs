@@ -2,7 +2,9 @@
 //!
 //! Saved runs are nearly all `"key": count`, with no escapes, and each file of a run repeats the same tables.
 //! [`read_plain`] takes those by itself, and gives up on any doubt. serde_json then reads the file, and words any
-//! error. Where each counter has a line, the JSON is much like a dump, and goes through the scanner's fast path.
+//! error.
+
+mod lines;
 
 use std::fmt;
 
@@ -10,7 +12,8 @@ use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::counters::Slot;
-use crate::scan::{Ending, FastPath, PlainPath, Taken, leading_count, line_head};
+use crate::scan::leading_count;
+pub use lines::LineReader;
 
 /// What the entries go to. An error stops the reading.
 pub trait Receiver {
@@ -25,12 +28,10 @@ pub trait Receiver {
 }
 
 /// `None` if `json` needs [`read_any`], after the receiver has forgotten what it got.
-///
-/// The fast path keeps the receiver's slots from one file to the next.
-pub fn read_plain(json: &[u8], fast_path: Option<&mut dyn FastPath>, receiver: &mut impl Receiver) -> Option<()> {
+pub fn read_plain(json: &[u8], lines: Option<&mut LineReader>, receiver: &mut impl Receiver) -> Option<()> {
     let mut rest = after_space(json).strip_prefix(b"{")?;
-    if let Some((fast_path, lines)) = fast_path.zip(rest.strip_prefix(b"\n")) {
-        rest = after_counter_lines(lines, fast_path, receiver)?;
+    if let Some((reader, text)) = lines.zip(rest.strip_prefix(b"\n")) {
+        rest = &text[reader.read(text, receiver)?..];
     }
     rest = after_space(rest).strip_prefix(b"\"")?;
     loop {
@@ -50,55 +51,6 @@ pub fn read_plain(json: &[u8], fast_path: Option<&mut dyn FastPath>, receiver: &
                 _ => return None,
             },
         };
-    }
-}
-
-/// Reads the lines that `text` opens with, for as long as each is `"key": count,`.
-fn after_counter_lines<'a>(
-    text: &'a [u8],
-    fast_path: &mut dyn FastPath,
-    receiver: &mut impl Receiver,
-) -> Option<&'a [u8]> {
-    let (mut lines, mut read) = (CounterLines { receiver, is_over: false, has_failed: false }, 0);
-    while !lines.is_over {
-        let length = fast_path.read_window(text, read, &mut lines).ok().filter(|_| !lines.has_failed)?;
-        lines.is_over |= length == 0;
-        read += length;
-    }
-    Some(&text[read..])
-}
-
-struct CounterLines<'a, R> {
-    receiver: &'a mut R,
-    is_over: bool,
-    has_failed: bool,
-}
-
-impl<R: Receiver> PlainPath for CounterLines<'_, R> {
-    fn ending(&self) -> Ending {
-        Ending::Json
-    }
-
-    fn takes_known_lines(&self) -> bool {
-        true
-    }
-
-    fn known_lines(&mut self, slots: &[Slot], counts: &[u64]) {
-        self.has_failed |= !self.receiver.counts(slots, counts);
-    }
-
-    fn line<'a>(&'a mut self, line: &'a [u8]) -> Result<Taken<'a>, String> {
-        let text = after_space(line).strip_prefix(b"\"").unwrap_or_default();
-        let Some((key, count, b",")) = split_counter(text) else {
-            self.is_over = true;
-            return Ok(Taken::No);
-        };
-        let Some(slot) = self.receiver.known_counter(key) else {
-            self.has_failed |= other_entry(text, self.receiver).is_none();
-            return Ok(Taken::Once);
-        };
-        self.known_lines(&[slot], &[count]);
-        Ok(line.strip_suffix(b",").and_then(line_head).map_or(Taken::Once, |head| Taken::WithHead(head, slot)))
     }
 }
 

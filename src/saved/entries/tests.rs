@@ -89,17 +89,17 @@ proptest! {
     }
 
     #[test]
-    fn each_fast_path_reads_lines_as_the_plain_one_does(json in object_in_lines()) {
-        let read = |fast_path: Option<&mut dyn FastPath>| {
+    fn each_fast_path_reads_lines_as_the_plain_one_does(json in object_in_lines(), other in object_in_lines()) {
+        let read = |json: &str, reader: Option<&mut LineReader>| {
             let mut entries = Recorded::default();
-            read_plain(json.as_bytes(), fast_path, &mut entries).map(|()| entries)
+            read_plain(json.as_bytes(), reader, &mut entries).map(|()| entries)
         };
-        let expected = read(None);
         for vectors in Vectors::ALL.into_iter().filter(|vectors| vectors.is_available()) {
-            let mut fast_path = vectors.fast_path();
-            // The first reading learns the heads.
-            prop_assert_eq!(&read(Some(&mut *fast_path)), &expected);
-            prop_assert_eq!(&read(Some(&mut *fast_path)), &expected);
+            let mut reader = LineReader::new(vectors);
+            // Each reading learns heads, and where the next file's counters may end.
+            for json in [&json, &json, &other, &json] {
+                prop_assert_eq!(read(json, Some(&mut reader)), read(json, None));
+            }
         }
     }
 }
