@@ -52,6 +52,8 @@ pub struct Scanner {
     search: Search,
     /// The line that the plain path is reading.
     line: Vec<u8>,
+    /// The text that may become a model.
+    text: Vec<u8>,
     usage: Usage,
 }
 
@@ -66,8 +68,8 @@ pub struct Usage {
 
 impl Scanner {
     pub fn new(shared: Arc<Shared>) -> Self {
-        let (search, line, usage) = Default::default();
-        Self { fast_path: Some(shared.fast_path.fork()), shared, search, line, usage }
+        let (search, line, text, usage) = Default::default();
+        Self { fast_path: Some(shared.fast_path.fork()), shared, search, line, text, usage }
     }
 
     pub fn keys(&self) -> &Keys {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::heads::{Back, HEAD_BYTES, Heads, with_length};
 use super::instruction_set::{BLOCK, InstructionSet};
+use super::memory::prefetch;
 use super::passes::{MARGIN, Passes};
-use super::{Constructor, FastPath, PlainPath, Taken};
+use super::{Constructor, FETCH_AHEAD, FastPath, PlainPath, Taken};
 use crate::counters::Slot;
 
 /// How much of a text's start is copied to give it a margin.
@@ -28,8 +29,8 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> FastPath for Driver<I, GROUP>
         self.read_after_margin(&copy[..MARGIN + opening.len()], plain)
     }
 
-    fn common_prefix(&self, one: &[u8], other: &[u8]) -> usize {
-        let blocks = one.as_chunks::<BLOCK>().0.iter().zip(other.as_chunks::<BLOCK>().0);
+    fn common_prefix(&self, cold: &[u8], other: &[u8]) -> usize {
+        let blocks = cold.as_chunks::<BLOCK>().0.iter().zip(other.as_chunks::<BLOCK>().0);
         // SAFETY: `self` exists, so the processor has `I`.
         unsafe {
             I::run(
@@ -37,12 +38,13 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> FastPath for Driver<I, GROUP>
                 move || {
                     let mut same = 0;
                     for (one, other) in blocks {
+                        cold.get(same + FETCH_AHEAD).map(prefetch);
                         if let Some(at) = I::first_difference(one, other) {
                             return same + at;
                         }
                         same += BLOCK;
                     }
-                    same + one[same..].iter().zip(&other[same..]).take_while(|(one, other)| one == other).count()
+                    same + cold[same..].iter().zip(&other[same..]).take_while(|(one, other)| one == other).count()
                 },
             )
         }

@@ -21,6 +21,7 @@ mod avx512;
 mod driver;
 mod heads;
 mod instruction_set;
+pub mod memory;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod passes;
@@ -81,6 +82,9 @@ impl Default for Vectors {
     }
 }
 
+/// The processor does not fetch ahead across pages by itself, so this is more than one.
+pub const FETCH_AHEAD: usize = 6 << 10;
+
 type Constructor = fn() -> Box<dyn FastPath>;
 
 /// The driver, whichever instruction set it was built for.
@@ -89,8 +93,8 @@ pub trait FastPath: Send + Sync {
     /// It stops short at a line that the plain path [leaves](Taken::No). The error is the plain path's.
     fn read_window(&mut self, bytes: &[u8], from: usize, plain: &mut dyn PlainPath) -> Result<usize, String>;
 
-    /// How many bytes two texts start with alike.
-    fn common_prefix(&self, one: &[u8], other: &[u8]) -> usize;
+    /// How many bytes two texts start with alike. It asks for `cold` [`FETCH_AHEAD`] bytes before it gets there.
+    fn common_prefix(&self, cold: &[u8], other: &[u8]) -> usize;
 
     /// A fast path for another thread. Each knows the heads that either learns.
     fn fork(&self) -> Box<dyn FastPath>;

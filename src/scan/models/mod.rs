@@ -7,9 +7,10 @@
 mod model;
 
 use std::collections::VecDeque;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use super::arch::FastPath;
+use super::arch::memory::{Arena, Kept};
 use crate::counters::Change;
 pub use model::{MOST_DIGITS, Model, leading_count};
 
@@ -32,6 +33,7 @@ pub struct Models<T> {
     hasher: ahash::RandomState,
     noted_bytes: usize,
     store: RwLock<Store<T>>,
+    texts: Mutex<Arena>,
 }
 
 struct Store<T> {
@@ -71,7 +73,7 @@ impl<T> Models<T> {
     /// `noted_bytes` is about how much memory a `T` holds.
     pub fn new(noted_bytes: usize) -> Self {
         let store = Store { by_opening: Default::default(), openings: VecDeque::new(), bytes: 0 };
-        Self { hasher: ahash::RandomState::new(), noted_bytes, store: RwLock::new(store) }
+        Self { hasher: ahash::RandomState::new(), noted_bytes, store: RwLock::new(store), texts: Mutex::default() }
     }
 
     pub fn find(&self, text: &[u8], fast_path: &dyn FastPath, search: &mut Search) -> Found<T> {
@@ -96,6 +98,11 @@ impl<T> Models<T> {
         search.credit = search.credit.saturating_sub(1);
         let is_worth_it = repeats || has_room && (is_trial || search.credit > MAX_CREDIT / 2);
         if is_worth_it && tried < MAX_WITH_ONE_OPENING { Found::Wanted } else { Found::Nothing }
+    }
+
+    /// A copy of `text`, for a model.
+    pub fn keep(&self, text: &[u8]) -> Option<Kept> {
+        self.texts.lock().unwrap_or_else(PoisonError::into_inner).keep(text)
     }
 
     /// Forgets the oldest models if there is no room for this one.

@@ -1,11 +1,11 @@
 //! One remembered text, and the comparison of another with it.
 
-use std::hint::black_box;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::counters::{Change, ModelCounts, Slot};
-use crate::scan::arch::FastPath;
+use crate::scan::arch::memory::{Kept, prefetch_start};
+use crate::scan::arch::{FETCH_AHEAD, FastPath};
 use crate::scan::line::trailing_digits;
 
 /// Any number of this many digits fits in 64 bits.
@@ -17,7 +17,7 @@ const CHANGES_ALWAYS_ALLOWED: usize = 24;
 
 /// Whole lines that each end in a count. `T` is what else their reader noted of them.
 pub struct Model<T> {
-    text: Box<[u8]>,
+    text: Kept,
     /// Where in `text` each line's count ends.
     count_ends: Box<[u32]>,
     /// A line shortly before the first that was changed in some near-copy. The others mostly change there too.
@@ -27,18 +27,13 @@ pub struct Model<T> {
 }
 
 impl<T> Model<T> {
-    /// `slots` and `counts` are those of the first lines of `text`, and the rest of it is dropped.
-    pub fn new(mut text: Vec<u8>, slots: Vec<Slot>, counts: Vec<u64>, noted: T) -> Self {
-        let mut length = 0;
+    /// There is a slot and a count for each line of `text`.
+    pub fn new(text: Kept, slots: Vec<Slot>, counts: Vec<u64>, noted: T) -> Self {
         let mut count_ends = Vec::with_capacity(slots.len());
-        for newline in memchr::memchr_iter(b'\n', &text).take(slots.len()) {
-            let has_return = text[..newline].ends_with(b"\r");
-            count_ends.push((newline - usize::from(has_return)) as u32);
-            length = newline + 1;
-        }
-        text.truncate(length);
+        let count_end = |newline: usize| (newline - usize::from(text[..newline].ends_with(b"\r"))) as u32;
+        count_ends.extend(memchr::memchr_iter(b'\n', &text).map(count_end));
         let counts = Arc::new(ModelCounts::new(slots, counts));
-        Self { text: text.into(), count_ends: count_ends.into(), likely_start: AtomicUsize::new(0), counts, noted }
+        Self { text, count_ends: count_ends.into(), likely_start: AtomicUsize::new(0), counts, noted }
     }
 
     pub fn text(&self) -> &[u8] {
@@ -54,17 +49,18 @@ impl<T> Model<T> {
     /// long the lines are in `text`.
     pub fn compare(&self, text: &[u8], fast_path: &dyn FastPath, changes: &mut Vec<Change>) -> Option<usize> {
         changes.clear();
-        self.fetch_likely_lines();
+        self.prefetch();
+        let model = &*self.text;
         let (mut ours, mut theirs, mut line) = (0, 0, 0);
         loop {
-            let same = fast_path.common_prefix(&self.text[ours..], &text[theirs..]);
+            let same = fast_path.common_prefix(&model[ours..], &text[theirs..]);
             (ours, theirs) = (ours + same, theirs + same);
-            if ours == self.text.len() {
+            if ours == model.len() {
                 return Some(theirs);
             }
             line = self.first_count_to_reach(ours, line)?;
             let end = self.count_ends[line] as usize;
-            let start = end - trailing_digits(&self.text[..end]);
+            let start = end - trailing_digits(&model[..end]);
             if ours < start || start == end || changes.len() > CHANGES_ALWAYS_ALLOWED + line / LINES_FOR_EACH_CHANGE {
                 return None;
             }
@@ -76,12 +72,14 @@ impl<T> Model<T> {
         }
     }
 
-    /// A model is seldom in the processor's cache. Loads that do not depend on one another wait for memory together.
-    fn fetch_likely_lines(&self) {
-        let (likely, ModelCounts { slots, counts, .. }) = (self.likely_start.load(Relaxed), &*self.counts);
-        let lines = (likely..slots.len()).step_by(8).take(4);
-        let pages = self.text.iter().step_by(2048).fold(0, |bits, byte| bits | u64::from(*byte));
-        black_box(lines.fold(pages, |bits, at| bits | counts[at] | u64::from(slots[at] | self.count_ends[at])));
+    /// A model is seldom in the processor's cache.
+    fn prefetch(&self) {
+        const LIKELY_LINES: usize = 48;
+        prefetch_start(&self.text, FETCH_AHEAD);
+        let likely = self.likely_start.load(Relaxed);
+        prefetch_start(&self.count_ends[likely..], LIKELY_LINES * size_of::<u32>());
+        prefetch_start(&self.counts.slots[likely..], LIKELY_LINES * size_of::<Slot>());
+        prefetch_start(&self.counts.counts[likely..], LIKELY_LINES * size_of::<u64>());
     }
 
     /// The first line from `from` on whose count ends at `position` or later. Changed lines tend to be neighbours.

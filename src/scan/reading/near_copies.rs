@@ -32,7 +32,14 @@ impl Reading<'_> {
                 self.count_near_copy(&model);
                 Ok(length)
             }
-            Found::Wanted => self.read_into_model(lines.to_vec()).map(|()| lines.len()),
+            Found::Wanted => {
+                // A mapped file could change between being scanned and being remembered.
+                let mut copy = std::mem::take(&mut scanner.text);
+                lines.clone_into(&mut copy);
+                let outcome = self.read_into_model(&copy);
+                self.scanner.text = copy;
+                outcome.map(|()| lines.len())
+            }
             Found::Nothing => Ok(0),
         }
     }
@@ -58,18 +65,20 @@ impl Reading<'_> {
         self.scanner.usage.near_copies += 1;
     }
 
-    /// It takes a copy, because a mapped file could change between being scanned and being remembered.
-    fn read_into_model(&mut self, lines: Vec<u8>) -> Outcome {
+    fn read_into_model(&mut self, lines: &[u8]) -> Outcome {
         // Growing step by step would leave holes between the models.
-        let line_count = memchr::memchr_iter(b'\n', &lines).count();
+        let line_count = memchr::memchr_iter(b'\n', lines).count();
         self.recording =
             Some(Recording { slots: Vec::with_capacity(line_count), counts: Vec::with_capacity(line_count) });
-        self.read_lines(&lines, 0)?;
+        self.read_lines(lines, 0)?;
         let (findings, writer) = (&self.findings, &self.writers.current);
         // Unknown counters after a dump's closing line wait for what follows, and stay out of the model.
         let waiting = writer.gap.as_ref().map_or(0, |gap| gap.held.len() as u64);
         let is_one_count_a_line = findings.lines == findings.counted + waiting && self.glued_markers == 0;
-        if let Some(Recording { slots, counts }) = self.recording.take().filter(|_| is_one_count_a_line) {
+        if let Some(Recording { slots, counts }) = self.recording.take().filter(|_| is_one_count_a_line)
+            && let Some(last_newline) = memchr::memchr_iter(b'\n', lines).nth_back(waiting as usize)
+            && let Some(text) = self.scanner.shared.models.keep(&lines[..=last_newline])
+        {
             let (evidence, novel) = (findings.evidence.clone(), findings.novel);
             let whole = Findings { evidence, novel, closed: true, ..Findings::default() };
             let noted = Noted {
@@ -79,7 +88,7 @@ impl Reading<'_> {
                 has_standard_lines: writer.has_standard_lines,
                 opened_or_closed_by: writer.opened_or_closed_by,
             };
-            self.scanner.shared.models.add(Model::new(lines, slots, counts, noted));
+            self.scanner.shared.models.add(Model::new(text, slots, counts, noted));
         }
         Ok(())
     }
