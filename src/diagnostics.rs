@@ -1,6 +1,7 @@
 //! Errors and warnings as data, each naming the file it is about.
 
-use std::fmt;
+use std::path::Path;
+use std::{fmt, io};
 
 /// Why a piece of work could not be done. Displays as one line: the file, then the cause.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -69,6 +70,11 @@ impl Error {
     }
 }
 
+/// Names the path in an I/O error.
+pub(crate) fn about(path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Error {
+    move |error| Error::in_file(path.as_ref().display(), error)
+}
+
 /// How much a [`Diagnostic`] matters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -94,8 +100,6 @@ pub struct Diagnostic {
 /// Marks the diagnostics that some callers treat in their own way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Topic {
-    /// The run lacks something, which its facts say too.
-    Omission,
     /// A saved total is not the sum of the benchmarks' files beside it.
     TotalMismatch,
 }

@@ -63,28 +63,35 @@ impl Origin {
     }
 }
 
-/// Many origins, in half the room that they take one by one.
+/// Many origins, in little more room than their files' names take.
 #[derive(Default)]
 pub struct PackedOrigins {
-    paths: Vec<u8>,
-    names: String,
-    /// Where each one's path and name end, and its offset.
-    ends: Vec<(usize, usize, u64)>,
+    /// What some neighbours' paths and names start with, and how many they are.
+    starts: Vec<(Origin, usize)>,
+    /// What each one's path and name end with, and then a zero byte.
+    ends: String,
 }
 
 impl PackedOrigins {
     pub fn push(&mut self, origin: &Origin) {
-        self.paths.extend_from_slice(&origin.path);
-        self.names.push_str(&origin.name);
-        self.ends.push((self.paths.len(), self.names.len(), origin.offset));
+        let end = str::from_utf8(origin.file_name()).ok().filter(|end| origin.name.ends_with(end)).unwrap_or_default();
+        let path = &origin.path[..origin.path.len() - end.len()];
+        let (name, offset) = (&origin.name[..origin.name.len() - end.len()], origin.offset);
+        match self.starts.last_mut() {
+            Some((last, count)) if is_same_folder(&last.path, path) && last.name == name && last.offset == offset => {
+                *count += 1;
+            }
+            _ => self.starts.push((Origin { path: path.to_vec(), name: name.to_owned(), offset }, 1)),
+        }
+        self.ends.extend([end, "\0"]);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Origin> {
-        let starts = std::iter::once(&(0, 0, 0)).chain(&self.ends);
-        starts.zip(&self.ends).map(|(start, end)| Origin {
-            path: self.paths[start.0..end.0].to_vec(),
-            name: self.names[start.1..end.1].to_owned(),
-            offset: end.2,
+        let starts = self.starts.iter().flat_map(|(start, count)| std::iter::repeat_n(start, *count));
+        starts.zip(self.ends.split('\0')).map(|(Origin { path, name, offset }, end)| Origin {
+            path: [path, end.as_bytes()].concat(),
+            name: [name, end].concat(),
+            offset: *offset,
         })
     }
 }
@@ -97,4 +104,27 @@ pub fn is_same_folder(one: &[u8], other: &[u8]) -> bool {
 /// The names in a path or folder of an [`Origin`].
 pub fn components(path: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     path.split(|byte| *byte == 0).filter(|part| !part.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn packed_origins_come_back_as_they_were() {
+        let origins: [(&[u8], &str, u64); 7] = [
+            (b"", "<stdin>", 0),
+            (b"a\0one.txt", "run/a/one.txt", 0),
+            (b"a\0two.txt", "run/a/two.txt", 0),
+            (b"a\0two.txt", "run/a/two.txt", 7),
+            (b"a\0\xff.txt", "run/a/\u{fffd}.txt", 0),
+            (b"b\0\xc3\xa9", "b.tar!/\u{e9}", 0),
+            (b"b\0c", "b.tar!/other", 0),
+        ];
+        let origins = origins.map(|(path, name, offset)| Origin { path: path.into(), name: name.into(), offset });
+        let mut packed = PackedOrigins::default();
+        origins.iter().for_each(|origin| packed.push(origin));
+        assert_eq!(Vec::from_iter(packed.iter()), origins);
+        assert_eq!(packed.starts.len(), origins.len() - 1);
+    }
 }

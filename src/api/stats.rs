@@ -22,6 +22,7 @@ pub struct Stats {
 
 impl Stats {
     pub(super) fn new(loaded: Loaded, detail: Detail) -> Self {
+        let diagnostics = loaded.diagnostics_with_omissions();
         let whole = Arc::new(loaded.run);
         let part = |benchmark| Self {
             whole: whole.clone(),
@@ -31,7 +32,7 @@ impl Stats {
             diagnostics: Vec::new(),
         };
         let benchmarks = (0..whole.benchmarks.len()).map(Some).map(part).collect();
-        Self { benchmarks, diagnostics: loaded.diagnostics, ..part(None) }
+        Self { benchmarks, diagnostics, ..part(None) }
     }
 
     fn run(&self) -> &Run {

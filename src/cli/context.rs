@@ -8,7 +8,7 @@ use super::args::{Format, IoMode, Shared};
 use super::{console, output};
 use crate::api::Reader;
 use crate::compare::BenchmarkFilter;
-use crate::diagnostics::{Diagnostic, Error, Result, Topic};
+use crate::diagnostics::{Diagnostic, Error, Result};
 use crate::ingest::{self, Detail, Loaded, ReadOptions, Sampling};
 use crate::layout::steps::Holds;
 use crate::source::{self, Io};
@@ -82,7 +82,8 @@ impl<'a> Context<'a> {
     pub fn load(&mut self, path: &Path, options: &ReadOptions) -> Result<Loaded> {
         let mut loaded = self.read(path, options)?;
         self.pick_benchmarks(std::slice::from_mut(&mut loaded), options.detail)?;
-        self.accept(&[path], &loaded);
+        self.protect(path, loaded.was_saved);
+        self.report(&loaded.diagnostics_with_omissions());
         Ok(loaded)
     }
 
@@ -107,9 +108,8 @@ impl<'a> Context<'a> {
         };
         let mut load = |path: &Path, options: &ReadOptions| {
             let options = &ReadOptions { sampling, ..options.clone() };
-            let mut loaded = self.read(path, options)?;
-            // bench_runner merges a comparison's stderr into its report, which says these itself.
-            loaded.diagnostics.retain(|diagnostic| !diagnostic.is_about(Topic::Omission));
+            let loaded = self.read(path, options)?;
+            // No omissions: bench_runner merges a comparison's stderr into its report, which says those itself.
             self.accept(&[path], &loaded);
             Ok::<_, Error>(loaded)
         };
@@ -125,7 +125,7 @@ impl<'a> Context<'a> {
             ingest::load_sum(inputs, options, is_partial, |files, shard| self.accept(files, shard))
         })?;
         self.pick_benchmarks(std::slice::from_mut(&mut sum), options.detail)?;
-        self.report(&sum.diagnostics);
+        self.report(&sum.diagnostics_with_omissions());
         Ok(sum)
     }
 

@@ -12,8 +12,8 @@ use walkdir::WalkDir;
 
 use super::cache::{self, Entry};
 use super::interpreter::Build;
-use super::{about, variables};
-use crate::diagnostics::Result;
+use super::variables;
+use crate::diagnostics::{Result, about};
 
 const HOOK: [(&str, &str); 3] = [
     ("sitecustomize.py", include_str!("python/startup/sitecustomize.py")),

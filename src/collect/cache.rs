@@ -8,9 +8,9 @@ use std::time::SystemTime;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::interrupt;
 use super::launch::Outcome;
-use super::{about, interrupt};
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Result, about};
 
 /// How many environments, and how many builds' bytecode, are kept.
 const KEPT_ENTRIES: usize = 8;

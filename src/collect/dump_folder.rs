@@ -12,8 +12,8 @@ use super::benchmark::Benchmark;
 use super::interpreter::Interpreter;
 use super::launch::{Fault, SHARED_FOLDER};
 use super::schedule::Schedule;
-use super::{about, cache, scratch_folder};
-use crate::diagnostics::{Error, Result, Severity, Topic};
+use super::{cache, scratch_folder};
+use crate::diagnostics::{Error, Result, Severity, about};
 use crate::ingest::{self, Loaded, OnDamage, ReadOptions};
 use crate::layout::{Launch, names};
 use crate::run::{Facts, Labels};
@@ -70,7 +70,7 @@ impl DumpFolder {
         loop {
             let facts = Facts { failures: schedule.failures(), ..facts.clone() };
             let manifest = self.describe(&labels, facts.clone(), &benchmarks, schedule)?;
-            let mut loaded = ingest::load(self.root.path(), &skipping)?;
+            let loaded = ingest::load(self.root.path(), &skipping)?;
             fs::remove_file(&manifest).map_err(about(&manifest))?;
             let mut has_new_failure = false;
             for found in loaded.diagnostics.iter().filter(|found| found.severity() == Severity::Damage) {
@@ -83,8 +83,6 @@ impl DumpFolder {
                 }
             }
             if !has_new_failure {
-                // The user has been told of the failures, and has asked for one shard.
-                loaded.diagnostics.retain(|diagnostic| !diagnostic.is_about(Topic::Omission));
                 // Reading has settled whether the checkout's names fit, and a kept folder must have the same.
                 self.describe(&loaded.run.labels, facts, &benchmarks, schedule)?;
                 if options.on_damage == OnDamage::Strict {

@@ -7,9 +7,9 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::Observer;
 use super::launch::{Outcome, ProcessLog, process};
-use super::{Observer, about};
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Result, about};
 use crate::run::LabelChoice;
 use crate::version::Version;
 use crate::version::checkout::Checkout;

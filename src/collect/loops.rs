@@ -8,8 +8,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::about;
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Result, about};
 use crate::ingest::{self, Detail, ReadOptions};
 use crate::limits;
 

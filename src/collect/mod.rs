@@ -24,13 +24,13 @@ mod unix;
 mod variables;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use crate::diagnostics::{Error, Result, counted};
+use crate::diagnostics::{Error, Result, about, counted};
 use crate::ingest::{Loaded, ReadOptions};
 use crate::run::Facts;
 use benchmark::{Benchmark, Runner, Work};
@@ -220,9 +220,4 @@ fn summary(loaded: &Loaded, launches: usize, time: Duration) -> String {
 fn scratch_folder() -> Result<TempDir> {
     let temporary = std::path::absolute(std::env::temp_dir()).map_err(Error::new)?;
     TempDir::with_prefix_in("pystats-collect-", &temporary).map_err(about(&temporary))
-}
-
-/// Names the path in an I/O error.
-fn about(path: impl AsRef<Path>) -> impl FnOnce(std::io::Error) -> Error {
-    move |error| Error::in_file(path.as_ref().display(), error)
 }

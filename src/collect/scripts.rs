@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::{Observer, about};
-use crate::diagnostics::{Error, Result};
+use super::Observer;
+use crate::diagnostics::{Error, Result, about};
 
 #[derive(Clone)]
 pub struct Program {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::diagnostics::{Diagnostic, Error, Result, Severity, Topic, suggestion};
+use crate::diagnostics::{Error, Result, suggestion};
 use crate::ingest::Loaded;
 use crate::measurements::{Sample, pyperf};
 use crate::metrics::Pattern;
@@ -81,9 +81,6 @@ impl BenchmarkFilter {
             total.facts = total.facts.with_run_facts(run.facts.take_run_facts());
             *run = Run::from_parts(&run.name, run.labels.clone(), keys, total, kept);
         }
-        loaded.diagnostics.retain(|said| !said.is_about(Topic::Omission));
-        let warning = |omission| Diagnostic::new(Severity::Warning, &run.name, omission).about(Topic::Omission);
-        loaded.diagnostics.extend(run.facts.omissions().into_iter().map(warning));
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Where each key first occurs in path order, whatever order the files are read in.
 
 use std::cmp::Ordering;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use super::{FirstFile, Origin, Slot};
@@ -19,10 +20,14 @@ pub struct FirstSeen {
 
 #[derive(Clone, Copy)]
 struct Place {
-    /// In [`FirstSeen::files`].
-    file: u32,
+    /// In [`FirstSeen::files`], counted from 1.
+    file: NonZeroU32,
     /// How many counted lines come before the key in that file.
     position: u64,
+}
+
+fn index(file: NonZeroU32) -> usize {
+    file.get() as usize - 1
 }
 
 impl FirstSeen {
@@ -40,7 +45,8 @@ impl FirstSeen {
     pub fn note(&mut self, slots: &[Slot], origin: &Arc<Origin>, position: u64, mut is_new: impl FnMut(Slot)) {
         let Self { places, seen, files, latest } = self;
         let to_latest = latest.as_ref().map_or(Ordering::Greater, |latest| origin.cmp(latest));
-        let file = (files.len() - usize::from(files.last().is_some_and(|last| Arc::ptr_eq(last, origin)))) as u32;
+        let is_listed = files.last().is_some_and(|last| Arc::ptr_eq(last, origin));
+        let file = NonZeroU32::MIN.saturating_add(files.len() as u32 - u32::from(is_listed));
         // Neighbouring keys were mostly first seen in the same file, and comparing paths is slow.
         let (mut compared, mut has_place) = ((file, Ordering::Equal), false);
         for (position, &slot) in (position..).zip(slots) {
@@ -49,7 +55,7 @@ impl FirstSeen {
                 Some(_) if to_latest == Ordering::Greater => continue,
                 Some(first) => {
                     if compared.0 != first.file {
-                        let other = files.get(first.file as usize).unwrap_or(origin);
+                        let other = files.get(index(first.file)).unwrap_or(origin);
                         compared = (first.file, origin.cmp(other));
                     }
                     if compared.1.then(position.cmp(&first.position)) != Ordering::Less {
@@ -63,7 +69,7 @@ impl FirstSeen {
             }
             (*place, has_place) = (Some(Place { file, position }), true);
         }
-        if has_place && file as usize == files.len() {
+        if has_place && !is_listed {
             files.push(origin.clone());
         }
         if has_place && to_latest == Ordering::Greater {
@@ -83,7 +89,7 @@ impl FirstSeen {
             }
             ranks[file] = first_files.len() - 1;
         }
-        let order = |place: Place| (ranks[place.file as usize], place.position);
+        let order = |place: Place| (ranks[index(place.file)], place.position);
         // Files mostly come in order, and then this is one pass.
         seen.sort_by_key(|&slot| places[slot as usize].map(order));
         for place in seen.iter().filter_map(|&slot| places[slot as usize].take()) {

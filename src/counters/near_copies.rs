@@ -1,7 +1,6 @@
 //! Counts the near-copies of each model, so that the lines that they repeat are added once for all of them.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Origin, Slot};
 
@@ -9,18 +8,6 @@ use super::{Origin, Slot};
 pub struct ModelCounts {
     pub slots: Box<[Slot]>,
     pub counts: Box<[u64]>,
-    is_retired: AtomicBool,
-}
-
-impl ModelCounts {
-    pub fn new(slots: Vec<Slot>, counts: Vec<u64>) -> Self {
-        Self { slots: slots.into(), counts: counts.into(), is_retired: AtomicBool::new(false) }
-    }
-
-    /// Tells the workers that no more near-copies will come, so that they let go of it.
-    pub fn retire(&self) {
-        self.is_retired.store(true, Relaxed);
-    }
 }
 
 /// A line whose count is not its model's.
@@ -60,8 +47,9 @@ impl NearCopies {
         self.files == u16::MAX
     }
 
+    /// Whether its model is gone, so that no more will come.
     pub fn is_retired(&self) -> bool {
-        self.model.is_retired.load(Relaxed)
+        Arc::strong_count(&self.model) == 1
     }
 
     /// Each of the model's lines: its slot, its count, and how many of the files repeated it.

@@ -10,7 +10,7 @@ use super::samples::{self, Sampler};
 use super::shared_scan::SharedScan;
 use super::worker::Worker;
 use super::{dumps, saved_run};
-use crate::diagnostics::{Diagnostic, Error, Result, Severity, Topic, counted, first_few};
+use crate::diagnostics::{Diagnostic, Error, Result, Severity, counted, first_few};
 use crate::source::{self, Input, Source};
 
 /// Reads a folder, a file, an archive, or standard input.
@@ -37,8 +37,6 @@ pub fn load_input(input: Input, name: &str, options: &ReadOptions) -> Result<Loa
     // bench_runner names its one checkout even when it compares saved runs of other versions.
     loaded.diagnostics.extend(wrong_checkout.filter(|_| !loaded.was_saved && !run.is_empty()));
     loaded.diagnostics.extend(run.misfit_warning());
-    let warning = |omission| Diagnostic::new(Severity::Warning, name, omission).about(Topic::Omission);
-    loaded.diagnostics.extend(run.facts.omissions().into_iter().map(warning));
     loaded.diagnostics.sort_by_key(Diagnostic::severity);
     Ok(loaded)
 }

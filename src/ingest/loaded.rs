@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::samples::Samples;
-use crate::diagnostics::{Diagnostic, Error, ErrorKind, Result, counted, first_few};
+use crate::diagnostics::{Diagnostic, Error, ErrorKind, Result, Severity, counted, first_few};
 use crate::origin::Origin;
 use crate::run::Run;
 
 pub struct Loaded {
     pub run: Run,
     pub samples: Samples,
-    /// In a stable order.
+    /// In a stable order. What the run lacks is not among them, as its facts say that.
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the counts came from saved JSON and not from dumps.
     pub was_saved: bool,
@@ -23,6 +23,15 @@ pub struct Loaded {
 impl Loaded {
     pub fn new(run: Run, diagnostics: Vec<Diagnostic>) -> Self {
         Self { run, samples: Samples::default(), diagnostics, was_saved: false, benchmark: None, damaged: Vec::new() }
+    }
+
+    /// The diagnostics, and a warning for each thing that the run lacks.
+    pub fn diagnostics_with_omissions(&self) -> Vec<Diagnostic> {
+        let warning = |omission| Diagnostic::new(Severity::Warning, &self.run.name, omission);
+        let mut all = self.diagnostics.clone();
+        all.extend(self.run.facts.omissions().into_iter().map(warning));
+        all.sort_by_key(Diagnostic::severity);
+        all
     }
 
     /// Refuses a run that lacks damaged dumps, or that an earlier release summed from some.

@@ -31,7 +31,7 @@ pub fn load_sum(
         let input = if let [input] = &files[..] { Input::Path(input) } else { Input::Files(&files) };
         // A shard in which every benchmark failed has only its failures to add.
         let shard_options = ReadOptions { allows_empty: true, ..options.clone() };
-        let mut shard = load_input(input, &source::input_name(&files[0]), &shard_options).map_err(|error| {
+        let shard = load_input(input, &source::input_name(&files[0]), &shard_options).map_err(|error| {
             let Some(total) = error.diagnostics().iter().find(|found| found.is_about(Topic::TotalMismatch)) else {
                 return error;
             };
@@ -45,7 +45,6 @@ pub fn load_sum(
         {
             return Err(mismatch(Error::in_file(total.file(), MIXED_WITH_TOTAL)));
         }
-        shard.diagnostics.retain(|diagnostic| !diagnostic.is_about(Topic::Omission));
         inspect(&files, &shard);
         // A lone archive's folder is only the folder that was packed.
         let benchmark = shard.benchmark.filter(|_| shard.was_saved || inputs.len() > 1);
@@ -63,9 +62,7 @@ pub fn load_sum(
         return Err(Error::in_file(name, format!("shard {missing} is missing; give it too, or merge with --partial"))
             .of_kind(ErrorKind::Mismatch));
     }
-    let omissions =
-        run.facts.omissions().into_iter().map(|omission| Diagnostic::new(Severity::Warning, &name, omission));
-    let sum = Loaded::new(run, omissions.chain(note).collect());
+    let sum = Loaded::new(run, Vec::from_iter(note));
     sum.require_counts()?;
     Ok(sum)
 }

@@ -6,7 +6,7 @@ use super::classify;
 use super::load::{load, load_files};
 use super::loaded::Loaded;
 use super::options::{OnDamage, ReadOptions};
-use crate::diagnostics::{Diagnostic, Error, Result, counted};
+use crate::diagnostics::{Diagnostic, Error, Result, about, counted};
 use crate::layout::steps::{self, Entry, Holds, Plan, StepInput, Tree};
 use crate::source::{Unpacked, input_name, peek};
 
@@ -14,7 +14,7 @@ struct Disk;
 
 impl Tree for Disk {
     fn entries(&self, folder: &Path) -> Result<Vec<Entry>> {
-        peek::entries(folder).map_err(|error| Error::in_file(folder.display(), error))
+        peek::entries(folder).map_err(about(folder))
     }
 
     fn holds(&self, file: &Path) -> Holds {

@@ -1,6 +1,6 @@
 //! GHC's `+RTS -t --machine-readable`: a Haskell list of pairs, one to a line.
 
-use super::{Better, Format, Measurements, Quantity, Refusal, Sample, Unit, line_with, number, numbered_lines};
+use super::{Direction, Format, Measurements, Quantity, Refusal, Sample, Unit, line_with, number, numbered_lines};
 
 pub struct Ghc;
 
@@ -32,7 +32,7 @@ pub(super) fn quantity(key: &str) -> Quantity {
         _ if key.split([' ', '_']).any(|word| word == "bytes") => Unit::Bytes,
         _ => Unit::Number,
     };
-    let better = if key.starts_with("productivity") { Better::Higher } else { Better::Lower };
+    let better = if key.starts_with("productivity") { Direction::Higher } else { Direction::Lower };
     Quantity { tool: Ghc.tool(), unit, better: Some(better) }
 }
 

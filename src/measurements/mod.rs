@@ -8,7 +8,7 @@ pub mod pyperf;
 mod sample;
 mod stats;
 
-pub use sample::{Better, Measurements, Quantity, Sample, Unit};
+pub use sample::{Direction, Measurements, Quantity, Sample, Unit};
 
 /// In the order in which they are tried.
 const FORMATS: [&dyn Format; 4] = [&stats::Stats, &ghc::Ghc, &perf::Perf, &pyperf::Pyperf];

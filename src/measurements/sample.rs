@@ -17,9 +17,18 @@ pub enum Unit {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Better {
+pub enum Direction {
     Lower,
     Higher,
+}
+
+impl Direction {
+    pub fn reversed(self) -> Self {
+        match self {
+            Self::Higher => Self::Lower,
+            Self::Lower => Self::Higher,
+        }
+    }
 }
 
 /// What kind of number a metric is.
@@ -29,13 +38,13 @@ pub struct Quantity {
     pub tool: &'static str,
     pub unit: Unit,
     /// `None` where neither more nor less is known to be better.
-    pub better: Option<Better>,
+    pub better: Option<Direction>,
 }
 
 impl Quantity {
     /// Something of which less is better.
     pub(super) fn cost(tool: &'static str, unit: Unit) -> Self {
-        Self { tool, unit, better: Some(Better::Lower) }
+        Self { tool, unit, better: Some(Direction::Lower) }
     }
 }
 

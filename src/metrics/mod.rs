@@ -15,7 +15,7 @@ use crate::number::divide;
 use crate::run::Run;
 use crate::version::always_written;
 pub use expression::{Expression, is_arithmetic};
-pub use nature::{Direction, Directions};
+pub use nature::Directions;
 pub use select::{Pattern, doubt, select};
 pub use value::Value;
 

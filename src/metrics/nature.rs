@@ -6,21 +6,7 @@ use super::expression::{Expression, Operator};
 use super::{Metric, Pattern};
 use crate::document::Cell;
 use crate::key::{Field, Key, Kind};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
-    Higher,
-    Lower,
-}
-
-impl Direction {
-    fn reversed(self) -> Self {
-        match self {
-            Self::Higher => Self::Lower,
-            Self::Lower => Self::Higher,
-        }
-    }
-}
+use crate::measurements::Direction;
 
 /// The directions that a user gave to metrics. They come before the built-in ones.
 #[derive(Debug, Clone, Default)]

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::strip::Strip;
-use crate::metrics::{Direction, HEADLINE, Metric};
+use crate::measurements::Direction;
+use crate::metrics::{HEADLINE, Metric};
 
 #[derive(Serialize)]
 pub struct Section {

@@ -15,10 +15,10 @@ use super::cache::{self, Lock};
 use super::recipe::Recipe;
 use super::repository::Repository;
 use super::tree::{self, Tree};
-use super::{Attempt, Revision, Role, Setback, about, digest};
+use super::{Attempt, Revision, Role, Setback, digest};
 use crate::collect::descendants::Group;
 use crate::collect::{Isolator, Observer, interrupt};
-use crate::diagnostics::{Error, Result, counted};
+use crate::diagnostics::{Error, Result, about, counted};
 
 /// In a build's folder: git's index of its files, and the tree that was last built there, or nothing if that failed.
 const INDEX: &str = ".pystats-index";

@@ -7,9 +7,8 @@ use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
-use super::about;
 use crate::collect::{self, Observer, interrupt};
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Result, about};
 
 const DEFAULT_MEGABYTES: u64 = 4000;
 const SHELVES: [&str; 3] = ["builds", "runs", "logs"];

@@ -16,10 +16,8 @@ mod tree;
 mod view;
 
 use std::fmt;
-use std::path::Path;
 
 use crate::collect::cache::key as digest;
-use crate::diagnostics::Error;
 pub use bisection::bisect;
 pub use cache::Cache;
 pub use measure::Measurer;
@@ -86,8 +84,3 @@ impl Setback {
 }
 
 type Attempt<T> = Result<T, Setback>;
-
-/// Names the path in an I/O error.
-fn about(path: impl AsRef<Path>) -> impl FnOnce(std::io::Error) -> Error {
-    move |error| Error::in_file(path.as_ref().display(), error)
-}

@@ -7,8 +7,8 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use super::git::{self, Run};
-use super::{Revision, about, snapshot};
-use crate::diagnostics::{Error, Result};
+use super::{Revision, snapshot};
+use crate::diagnostics::{Error, Result, about};
 
 /// A branch may have been rebased on a remote's main that the local one has not caught up with.
 const PLACES_OF_MAIN: [&str; 3] = ["refs/heads", "refs/remotes/upstream", "refs/remotes/origin"];

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use super::cache::{self, Cache};
 use super::recipe::Recipe;
-use super::{Revision, about, digest};
+use super::{Revision, digest};
 use crate::collect::{Plan, Program, Watch};
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Result, about};
 use crate::ingest::{self, Detail, ReadOptions};
 use crate::run::{Run, Sum};
 use crate::saved;

@@ -3,10 +3,9 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::about;
 use super::git::{self, Run};
 use super::repository::Repository;
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Result, about};
 
 /// What a build in place leaves. CPython's `.gitignore` lists these, but its source releases lack that file.
 const BUILD_PRODUCTS: &str = "*.o *.a *.so *.so.* *.dylib *.dSYM/ *.gcda *.pyc /python /python.exe /python-config* \

@@ -109,8 +109,9 @@ impl Run {
             if specializable(opcode) || opcode.is_adaptive() {
                 mix.not_specialized += executions;
             } else if opcode.is_specialized() {
-                mix.hits += executions as i128 - opcode.count(Kind::Miss) as i128;
-                mix.misses += opcode.count(Kind::Miss);
+                let misses = opcode.count(Kind::Miss);
+                mix.hits += executions as i128 - misses as i128;
+                mix.misses += misses;
             } else {
                 mix.basic += executions;
             }

@@ -119,7 +119,7 @@ impl<'a> Instruction<'a> {
     }
 
     pub fn is_specializable(self) -> bool {
-        self.get(Kind::Specializable).is_some()
+        self.positions(Column::Kind(Kind::Specializable)).next().is_some()
     }
 
     /// A family's head repeats its members' misses, so it has none of its own.

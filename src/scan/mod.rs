@@ -49,11 +49,9 @@ pub struct Scanner {
     shared: Arc<Shared>,
     /// Taken out while it runs.
     fast_path: Option<Box<dyn FastPath>>,
-    search: Search,
+    search: Search<reading::Noted>,
     /// The line that the plain path is reading.
     line: Vec<u8>,
-    /// The text that may become a model.
-    text: Vec<u8>,
     usage: Usage,
 }
 
@@ -68,8 +66,8 @@ pub struct Usage {
 
 impl Scanner {
     pub fn new(shared: Arc<Shared>) -> Self {
-        let (search, line, text, usage) = Default::default();
-        Self { fast_path: Some(shared.fast_path.fork()), shared, search, line, text, usage }
+        let (search, line, usage) = Default::default();
+        Self { fast_path: Some(shared.fast_path.fork()), shared, search, line, usage }
     }
 
     pub fn keys(&self) -> &Keys {

@@ -10,7 +10,8 @@ use super::events::{self, Event};
 use super::lines::Track;
 use super::steps::Step;
 use crate::layout::steps::{is_hash, same_commit};
-use crate::metrics::{Direction, Metric};
+use crate::measurements::Direction;
+use crate::metrics::Metric;
 
 /// Each one is run under every commit that is tried.
 const MOST_BENCHMARKS: usize = 3;

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::detect::{Noise, extremes};
-use crate::measurements::{Quantity, pyperf};
-use crate::metrics::{Direction, Metric};
+use crate::measurements::{Direction, Quantity, pyperf};
+use crate::metrics::Metric;
 
 #[derive(Serialize)]
 pub struct Line {

@@ -99,8 +99,8 @@ impl<'a> Measured<'a> {
         let options = ReadOptions { sampling: Sampling { measurements: true, timings }, ..options.clone() };
         let mut loaded = ingest::load_source(source, &options)?;
         selection.benchmarks.apply(&mut loaded)?;
-        let Loaded { run, samples, diagnostics, was_saved, .. } = loaded;
-        self.diagnostics.extend(diagnostics);
+        self.diagnostics.extend(loaded.diagnostics_with_omissions());
+        let Loaded { run, samples, was_saved, .. } = loaded;
         self.is_damaged |= run.facts.damaged_files > 0 || run.facts.skipped_dumps > 0;
         self.left_out = self.left_out.saturating_add(run.facts.skipped_dumps);
         if run.is_empty() && run.facts.skipped_dumps > 0 {

@@ -6,8 +6,8 @@ use super::lines::{Line, Point};
 use super::selection::Matches;
 use super::steps::Step;
 use crate::diagnostics::{Error, Result, suggestion};
-use crate::measurements::{Better, Quantity, Sample, Unit};
-use crate::metrics::{Direction, Expression, Pattern, is_arithmetic};
+use crate::measurements::{Direction, Quantity, Sample, Unit};
+use crate::metrics::{Expression, Pattern, is_arithmetic};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Name {
@@ -51,10 +51,7 @@ impl Values {
 
 /// The way in which a quantity is worse, as the rules take it.
 pub fn worse(quantity: Quantity) -> Option<Direction> {
-    quantity.better.map(|better| match better {
-        Better::Lower => Direction::Higher,
-        Better::Higher => Direction::Lower,
-    })
+    quantity.better.map(Direction::reversed)
 }
 
 /// `perf:instructions`.
@@ -99,10 +96,7 @@ fn compute(text: &str, all: &Repeats, metrics: &IndexMap<&str, Quantity>) -> Res
             .find(|(metric, quantity)| metric.trim() == operand || full_name(metric, **quantity) == operand);
         found.map(|(metric, _)| metric.to_string()).ok_or_else(|| no_match(operand, metrics))
     })?;
-    let better = expression.worse(|metric| worse(metrics[metric.as_str()]), |_| false).map(|worse| match worse {
-        Direction::Higher => Better::Lower,
-        Direction::Lower => Better::Higher,
-    });
+    let better = expression.worse(|metric| worse(metrics[metric.as_str()]), |_| false).map(Direction::reversed);
     let mut computed = Repeats::new();
     for (name, first) in all.iter().filter(|(name, _)| expression.operands().first() == Some(&name.metric)) {
         let repeats_of = |metric: &String| all.get(&Name { metric: metric.clone(), ..name.clone() });

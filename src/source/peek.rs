@@ -7,7 +7,7 @@ use std::path::Path;
 use super::decompress::Decompressor;
 use super::input::STDIN;
 use super::sniff::{Content, HEAD_BYTES, read_up_to, sniff};
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Result, about};
 use crate::layout::steps::Entry;
 use crate::limits;
 
@@ -28,7 +28,7 @@ pub fn start_of(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = start_of(path, limits::TEXT_FILE_BYTES + 1).map_err(|error| Error::in_file(path.display(), error))?;
+    let bytes = start_of(path, limits::TEXT_FILE_BYTES + 1).map_err(about(path))?;
     limits::check_text_file(bytes.len()).map_err(|cause| Error::in_file(path.display(), cause))?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

@@ -3,7 +3,8 @@
 use super::limit::Limit;
 use crate::compare::Change;
 use crate::document::Cell;
-use crate::metrics::{Direction, Metric};
+use crate::measurements::Direction;
+use crate::metrics::Metric;
 
 /// The rules that apply to each benchmark unless they are switched off.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

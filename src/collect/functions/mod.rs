@@ -14,12 +14,11 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::about;
 use super::benchmark::{Benchmark, Runner, Work};
 use super::launch::Outcome;
 use super::schedule::Schedule;
 use super::scripts::Program;
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Result, about};
 use crate::run::functions::Functions;
 use file_names::FileNames;
 use record::{Launch, Record};

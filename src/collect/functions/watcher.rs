@@ -10,8 +10,8 @@ use tempfile::TempDir;
 
 use crate::collect::benchmark::Runner;
 use crate::collect::launch::{PRELOAD, library_folder};
-use crate::collect::{about, compiler, variables};
-use crate::diagnostics::{Error, Result};
+use crate::collect::{compiler, variables};
+use crate::diagnostics::{Error, Result, about};
 use crate::version::Version;
 
 const SOURCES: [(&str, &str); 6] = [

@@ -7,8 +7,8 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 
-use crate::collect::{about, cache, compiler, variables};
-use crate::diagnostics::{Error, Result};
+use crate::collect::{cache, compiler, variables};
+use crate::diagnostics::{Error, Result, about};
 
 /// Fixed in the interpreter's source.
 pub const SHARED_FOLDER: &str = "/tmp/py_stats";

@@ -14,9 +14,9 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 
+use super::Observer;
 use super::bytecode::Counts;
-use super::{Observer, about};
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Result, about};
 pub use isolation::{Isolation, Isolator, PRELOAD, SHARED_FOLDER, library_folder};
 use process::Ending;
 pub use process_log::ProcessLog;

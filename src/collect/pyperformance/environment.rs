@@ -12,8 +12,8 @@ use crate::collect::benchmark::Runner;
 use crate::collect::bytecode::Counts;
 use crate::collect::cache::{self, Entry};
 use crate::collect::launch::Outcome;
-use crate::collect::{Plan, about, variables};
-use crate::diagnostics::Result;
+use crate::collect::{Plan, variables};
+use crate::diagnostics::{Result, about};
 
 /// Pinned, so that two interpreters run the same benchmarks whenever their environments were made.
 pub const PINNED_VERSION: &str = "1.14.0";

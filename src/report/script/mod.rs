@@ -10,6 +10,8 @@ mod runtime;
 mod specialization;
 mod tier2;
 
+use rayon::prelude::*;
+
 use crate::diagnostics::counted;
 use crate::document::{Block, Cell, Column, Document, Notation, Row, Table, text};
 use crate::number::divide;
@@ -33,26 +35,26 @@ impl<'a> Report<'a> {
     pub fn document(&self) -> Document {
         let (is_single, is_modern) = (self.head.is_none(), !self.is_classic());
         let has_3_13_sections = self.version >= Version::V3_13;
-        let sections = [
-            Some(self.execution_counts()),
-            (is_single || is_modern).then(|| self.opcode_pairs()),
-            (is_single || is_modern).then(|| self.neighbours()),
-            Some(self.families()),
-            Some(self.effectiveness()),
-            Some(self.calls()),
-            Some(self.objects()),
-            has_3_13_sections.then(|| self.garbage_collection()),
-            has_3_13_sections.then(|| self.tier2()),
-            has_3_13_sections.then(|| self.rare_events()),
-            (is_modern || is_single && !self.is_3_11()).then(|| self.meta()),
-            self.other_counters(),
-            self.skipped_dumps(),
+        let sections: [&(dyn Fn() -> Option<Block> + Sync); 13] = [
+            &|| Some(self.execution_counts()),
+            &|| (is_single || is_modern).then(|| self.opcode_pairs()),
+            &|| (is_single || is_modern).then(|| self.neighbours()),
+            &|| Some(self.families()),
+            &|| Some(self.effectiveness()),
+            &|| Some(self.calls()),
+            &|| Some(self.objects()),
+            &|| has_3_13_sections.then(|| self.garbage_collection()),
+            &|| has_3_13_sections.then(|| self.tier2()),
+            &|| has_3_13_sections.then(|| self.rare_events()),
+            &|| (is_modern || is_single && !self.is_3_11()).then(|| self.meta()),
+            &|| self.other_counters(),
+            &|| self.skipped_dumps(),
         ];
         let title = match self.head {
             Some(head) => format!("{} against {}", self.base.name, head.name),
             None => self.base.name.clone(),
         };
-        Document { title, blocks: sections.into_iter().flatten().collect() }
+        Document { title, blocks: sections.into_par_iter().filter_map(|section| section()).collect() }
     }
 
     /// No script has this line: they sum what is left of a damaged dump.

@@ -38,7 +38,9 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> FastPath for Driver<I, GROUP>
                 move || {
                     let mut same = 0;
                     for (one, other) in blocks {
-                        cold.get(same + FETCH_AHEAD).map(prefetch);
+                        if let Some(ahead) = cold.get(same + FETCH_AHEAD) {
+                            prefetch(ahead);
+                        }
                         if let Some(at) = I::first_difference(one, other) {
                             return same + at;
                         }

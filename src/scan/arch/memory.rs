@@ -2,13 +2,17 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use memmap2::{MmapOptions, MmapRaw};
 
 /// On x86-64, and on Arm with 4 KiB pages.
 const HUGE_PAGE: usize = 2 << 20;
-/// A few texts are not worth clearing a huge page for.
-const FIRST_CHUNK: usize = 256 << 10;
+/// An arena starts with this much in small pages, as a few texts are not worth clearing a huge one for.
+const SMALL_START: usize = 256 << 10;
+/// It ends in small pages too, so that a nearly full arena takes no more than it holds.
+#[cfg(target_os = "linux")]
+const HUGE_PAGES: usize = 2;
 const CACHE_LINE: usize = 64;
 
 /// Asks for `item`, without waiting for it.
@@ -35,49 +39,41 @@ pub fn prefetch_start<T>(items: &[T], bytes: usize) {
 
 /// Keeps texts side by side in huge pages, where the system has those. That saves a fault for each small page, and
 /// a look-up of its address whenever it is read.
-#[derive(Default)]
 pub struct Arena {
-    /// It is unmapped once all its texts are gone.
-    chunk: Option<Arc<MmapRaw>>,
-    /// The part of it that is still free.
-    start: usize,
-    end: usize,
+    memory: Arc<MmapRaw>,
+    /// Where its free part starts.
+    next: AtomicUsize,
 }
 
 /// A text in an [`Arena`].
 pub struct Kept {
-    chunk: Arc<MmapRaw>,
+    memory: Arc<MmapRaw>,
     start: usize,
     length: usize,
 }
 
 impl Arena {
-    /// `None` if the system has no memory to give.
-    pub fn keep(&mut self, text: &[u8]) -> Option<Kept> {
-        let room = text.len().next_multiple_of(CACHE_LINE);
-        if self.end - self.start < room {
-            self.add_chunk(room)?;
+    /// Has room for at least `bytes`. `None` if the system has no memory to give.
+    pub fn new(bytes: usize) -> Option<Self> {
+        // Pages that are never written cost no memory, so some can be skipped to reach a huge one.
+        let memory = MmapRaw::from(MmapOptions::new().len(bytes + HUGE_PAGE).map_anon().ok()?);
+        let start = (memory.as_ptr().addr() + SMALL_START).wrapping_neg() % HUGE_PAGE;
+        #[cfg(target_os = "linux")]
+        if bytes >= SMALL_START + HUGE_PAGES * HUGE_PAGE {
+            // It works without them too.
+            let _ = memory.advise_range(memmap2::Advice::HugePage, start + SMALL_START, HUGE_PAGES * HUGE_PAGE);
         }
-        let kept = Kept { chunk: self.chunk.clone()?, start: self.start, length: text.len() };
-        // SAFETY: the free part of the chunk has room for the text, and nothing else refers to that part.
-        unsafe { kept.chunk.as_mut_ptr().add(kept.start).copy_from_nonoverlapping(text.as_ptr(), text.len()) };
-        self.start += room;
-        Some(kept)
+        Some(Self { memory: Arc::new(memory), next: AtomicUsize::new(start) })
     }
 
-    fn add_chunk(&mut self, least: usize) -> Option<()> {
-        let is_first = self.chunk.is_none();
-        let length = least.next_multiple_of(if is_first { FIRST_CHUNK } else { HUGE_PAGE });
-        // Pages that are never written cost no memory, so there is room to start on a huge one.
-        let chunk = MmapRaw::from(MmapOptions::new().len(length + HUGE_PAGE).map_anon().ok()?);
-        let start = chunk.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
-        #[cfg(target_os = "linux")]
-        if !is_first {
-            // Without them, the chunk works as well.
-            let _ = chunk.advise_range(memmap2::Advice::HugePage, start, length);
-        }
-        *self = Self { chunk: Some(Arc::new(chunk)), start, end: start + length };
-        Some(())
+    /// `None` if there is no room.
+    pub fn keep(&self, text: &[u8]) -> Option<Kept> {
+        let after = |start: usize| start.checked_add(text.len().next_multiple_of(CACHE_LINE));
+        let claim = |start| after(start).filter(|end| *end <= self.memory.len());
+        let start = self.next.fetch_update(Relaxed, Relaxed, claim).ok()?;
+        // SAFETY: this thread alone has claimed these bytes of the mapping, and nothing refers to them yet.
+        unsafe { self.memory.as_mut_ptr().add(start).copy_from_nonoverlapping(text.as_ptr(), text.len()) };
+        Some(Kept { memory: self.memory.clone(), start, length: text.len() })
     }
 }
 
@@ -86,8 +82,8 @@ impl Deref for Kept {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        // SAFETY: `Arena::keep` wrote these bytes, and never writes them again. The chunk lives as long as `self`.
-        unsafe { std::slice::from_raw_parts(self.chunk.as_ptr().add(self.start), self.length) }
+        // SAFETY: `Arena::keep` wrote these bytes, and never writes them again. The mapping lives as long as `self`.
+        unsafe { std::slice::from_raw_parts(self.memory.as_ptr().add(self.start), self.length) }
     }
 }
 
@@ -96,11 +92,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn texts_of_any_size_outlive_their_arena_and_one_another() {
-        let lengths = [1, 63, FIRST_CHUNK - 128, 1, HUGE_PAGE - 64, 0, 65, HUGE_PAGE + 1, 5];
+    fn texts_are_kept_while_there_is_room_and_outlive_their_arena() {
+        let lengths = [1, 63, 0, SMALL_START, 65, 3 * HUGE_PAGE];
         let texts = Vec::from_iter(lengths.iter().zip(1..).map(|(length, byte)| vec![byte; *length]));
-        let mut arena = Arena::default();
+        let arena = Arena::new(lengths.iter().map(|length| length.next_multiple_of(CACHE_LINE)).sum()).unwrap();
         let kept = Vec::from_iter(texts.iter().map(|text| arena.keep(text).unwrap()));
+        assert!(arena.keep(&vec![0; HUGE_PAGE + 1]).is_none());
         drop(arena);
         assert!(kept.into_iter().zip(texts).all(|(kept, text)| *kept == *text));
     }

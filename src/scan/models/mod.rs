@@ -6,20 +6,23 @@
 
 mod model;
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::arch::FastPath;
-use super::arch::memory::{Arena, Kept};
-use crate::counters::Change;
+use super::arch::memory::Arena;
+use crate::counters::{Change, Slot};
+use model::Text;
 pub use model::{MOST_DIGITS, Model, leading_count};
 
 /// In 3.15, most benchmarks share their first 256 bytes.
 const OPENING_BYTES: usize = 512;
 /// A longer text is no single real dump.
 const MAX_TEXT_BYTES: usize = 240 << 10;
-/// Room for a model of each benchmark of a suite.
-const MAX_BYTES: usize = 8 << 20;
+/// Room for a model of each benchmark of most suites.
+const MAX_BYTES: usize = 7 << 20;
+/// Over twice as many as there is room for models, so that a search soon meets an empty one.
+const BUCKETS: usize = 1024;
 /// Up to this many models are made before any is known to pay.
 const TRIAL_MODELS: usize = 40;
 /// After that, more are made while one text in this many is a near-copy.
@@ -28,97 +31,98 @@ const MAX_CREDIT: u32 = 8 * TEXTS_FOR_EACH_NEAR_COPY;
 /// Each model with a text's opening is tried in turn.
 const MAX_WITH_ONE_OPENING: usize = 4;
 
-/// The models that all workers share.
+/// A model, with the hash of its opening.
+type Entry<T> = (u64, Box<Model<T>>);
+
+/// The models that all workers share. None is ever dropped, so they are read without a lock.
 pub struct Models<T> {
     hasher: ahash::RandomState,
     noted_bytes: usize,
-    store: RwLock<Store<T>>,
-    texts: Mutex<Arena>,
-}
-
-struct Store<T> {
-    /// By the hash of their opening, oldest first.
-    by_opening: ahash::HashMap<u64, Vec<Arc<Model<T>>>>,
-    /// The hash of each model's opening, oldest first.
-    openings: VecDeque<u64>,
-    bytes: usize,
+    /// An entry lies in the first free one from its hash on.
+    buckets: Box<[OnceLock<Entry<T>>]>,
+    texts: Option<Arena>,
+    count: AtomicUsize,
+    bytes: AtomicUsize,
 }
 
 /// One worker's part in the search.
-#[derive(Default)]
-pub struct Search {
-    /// The lines in which the latest near-copy differs from its model.
-    pub changes: Vec<Change>,
+pub struct Search<T> {
+    changes: Vec<Change>,
+    /// The latest model for which there was no room among the shared ones.
+    own: Option<Entry<T>>,
     /// The opening of the latest text that had no model.
     latest_miss: u64,
     /// Near-copies earn it, and other texts use it up.
     credit: u32,
 }
 
-pub enum Found<T> {
-    /// The text's first bytes, this many, are a near-copy of the model.
-    NearCopy(Arc<Model<T>>, usize),
+impl<T> Default for Search<T> {
+    fn default() -> Self {
+        Self { changes: Vec::new(), own: None, latest_miss: 0, credit: 0 }
+    }
+}
+
+pub enum Found<'a, T> {
+    /// The text's first `length` bytes are the model's, but for `changes`.
+    NearCopy {
+        model: &'a Model<T>,
+        changes: &'a [Change],
+        length: usize,
+    },
     /// No model fits, and one should be made of this text.
     Wanted,
     Nothing,
 }
 
-impl<T> Store<T> {
-    fn has_room(&self) -> bool {
-        self.bytes + 2 * MAX_TEXT_BYTES <= MAX_BYTES
-    }
-}
-
 impl<T> Models<T> {
     /// `noted_bytes` is about how much memory a `T` holds.
     pub fn new(noted_bytes: usize) -> Self {
-        let store = Store { by_opening: Default::default(), openings: VecDeque::new(), bytes: 0 };
-        Self { hasher: ahash::RandomState::new(), noted_bytes, store: RwLock::new(store), texts: Mutex::default() }
+        let (hasher, count, bytes) = Default::default();
+        let texts = Arena::new(MAX_BYTES);
+        Self { hasher, noted_bytes, buckets: (0..BUCKETS).map(|_| OnceLock::new()).collect(), texts, count, bytes }
     }
 
-    pub fn find(&self, text: &[u8], fast_path: &dyn FastPath, search: &mut Search) -> Found<T> {
+    pub fn find<'a>(&'a self, text: &[u8], fast_path: &dyn FastPath, search: &'a mut Search<T>) -> Found<'a, T> {
         let Some(opening) = self.opening(text) else { return Found::Nothing };
+        let Search { changes, own, latest_miss, credit } = search;
         let mut tried = 0;
-        let (has_room, is_trial) = loop {
-            let store = self.store.read().unwrap_or_else(PoisonError::into_inner);
-            let Some(model) = store.by_opening.get(&opening).and_then(|models| models.iter().nth_back(tried)).cloned()
-            else {
-                break (store.has_room(), store.openings.len() < TRIAL_MODELS);
-            };
-            drop(store);
-            if let Some(length) = model.compare(text, fast_path, &mut search.changes) {
-                search.credit = MAX_CREDIT.min(search.credit + TEXTS_FOR_EACH_NEAR_COPY);
-                return Found::NearCopy(model, length);
+        let entries = own.iter().chain(self.buckets_from(opening).map_while(OnceLock::get));
+        for (_, model) in entries.filter(|(theirs, _)| *theirs == opening) {
+            if let Some(length) = model.compare(text, fast_path, changes) {
+                *credit = MAX_CREDIT.min(*credit + TEXTS_FOR_EACH_NEAR_COPY);
+                return Found::NearCopy { model, changes, length };
             }
             tried += 1;
-        };
+        }
         // Where no two texts are alike, making models would only cost time. But two texts in a row that open alike
-        // show that a benchmark's folder has begun, and for that an older model may give way.
-        let repeats = std::mem::replace(&mut search.latest_miss, opening) == opening;
-        search.credit = search.credit.saturating_sub(1);
-        let is_worth_it = repeats || has_room && (is_trial || search.credit > MAX_CREDIT / 2);
+        // show that a benchmark's folder has begun.
+        let repeats = std::mem::replace(latest_miss, opening) == opening;
+        *credit = credit.saturating_sub(1);
+        let may_pay = self.count.load(Relaxed) < TRIAL_MODELS || *credit > MAX_CREDIT / 2;
+        let is_worth_it = repeats || may_pay && self.bytes.load(Relaxed) < MAX_BYTES;
         if is_worth_it && tried < MAX_WITH_ONE_OPENING { Found::Wanted } else { Found::Nothing }
     }
 
-    /// A copy of `text`, for a model.
-    pub fn keep(&self, text: &[u8]) -> Option<Kept> {
-        self.texts.lock().unwrap_or_else(PoisonError::into_inner).keep(text)
+    /// Makes a model of `text`, which has a slot and a count for each line. Once there is no room to share it, the
+    /// worker keeps it until it makes another.
+    pub fn add(&self, text: Vec<u8>, slots: Vec<Slot>, counts: Vec<u64>, noted: T, search: &mut Search<T>) {
+        let Some(opening) = self.opening(&text) else { return };
+        let bytes = Model::<T>::bytes_for(&text, slots.len()) + self.noted_bytes;
+        let has_room = self.bytes.fetch_add(bytes, Relaxed).saturating_add(bytes) <= MAX_BYTES;
+        let Some(kept) = self.texts.as_ref().filter(|_| has_room).and_then(|texts| texts.keep(&text)) else {
+            self.bytes.store(MAX_BYTES, Relaxed);
+            search.own = Some((opening, Box::new(Model::new(Text::Own(text), slots, counts, noted))));
+            return;
+        };
+        let model = Model::new(Text::Shared(kept), slots, counts, noted);
+        self.count.fetch_add(1, Relaxed);
+        let _ =
+            self.buckets_from(opening).try_fold((opening, Box::new(model)), |entry, bucket| bucket.set(entry).err());
     }
 
-    /// Forgets the oldest models if there is no room for this one.
-    pub fn add(&self, model: Model<T>) {
-        let Some(opening) = self.opening(model.text()) else { return };
-        let store = &mut *self.store.write().unwrap_or_else(PoisonError::into_inner);
-        store.bytes += model.bytes() + self.noted_bytes;
-        store.openings.push_back(opening);
-        store.by_opening.entry(opening).or_default().push(Arc::new(model));
-        while store.bytes > MAX_BYTES
-            && let Some(oldest) = store.openings.pop_front()
-            && let Some(mut models) = store.by_opening.remove(&oldest)
-        {
-            store.bytes -= models.remove(0).bytes() + self.noted_bytes;
-            store.by_opening.extend((!models.is_empty()).then_some((oldest, models)));
-        }
+    fn buckets_from(&self, opening: u64) -> impl Iterator<Item = &OnceLock<Entry<T>>> {
+        let (before, after) = self.buckets.split_at(opening as usize % BUCKETS);
+        after.iter().chain(before)
     }
 
     /// The hash of a text's opening, if the text is of a size to have a model.

@@ -1,10 +1,11 @@
 //! One remembered text, and the comparison of another with it.
 
+use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::counters::{Change, ModelCounts, Slot};
-use crate::scan::arch::memory::{Kept, prefetch_start};
+use crate::scan::arch::memory::{Kept, prefetch, prefetch_start};
 use crate::scan::arch::{FETCH_AHEAD, FastPath};
 use crate::scan::line::trailing_digits;
 
@@ -15,9 +16,25 @@ pub const MOST_DIGITS: usize = u64::MAX.ilog10() as usize;
 const LINES_FOR_EACH_CHANGE: usize = 4;
 const CHANGES_ALWAYS_ALLOWED: usize = 24;
 
+pub enum Text {
+    Shared(Kept),
+    Own(Vec<u8>),
+}
+
+impl Deref for Text {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Text::Shared(text) => text,
+            Text::Own(text) => text,
+        }
+    }
+}
+
 /// Whole lines that each end in a count. `T` is what else their reader noted of them.
 pub struct Model<T> {
-    text: Kept,
+    text: Text,
     /// Where in `text` each line's count ends.
     count_ends: Box<[u32]>,
     /// A line shortly before the first that was changed in some near-copy. The others mostly change there too.
@@ -28,21 +45,17 @@ pub struct Model<T> {
 
 impl<T> Model<T> {
     /// There is a slot and a count for each line of `text`.
-    pub fn new(text: Kept, slots: Vec<Slot>, counts: Vec<u64>, noted: T) -> Self {
+    pub fn new(text: Text, slots: Vec<Slot>, counts: Vec<u64>, noted: T) -> Self {
         let mut count_ends = Vec::with_capacity(slots.len());
         let count_end = |newline: usize| (newline - usize::from(text[..newline].ends_with(b"\r"))) as u32;
         count_ends.extend(memchr::memchr_iter(b'\n', &text).map(count_end));
-        let counts = Arc::new(ModelCounts::new(slots, counts));
+        let counts = Arc::new(ModelCounts { slots: slots.into(), counts: counts.into() });
         Self { text, count_ends: count_ends.into(), likely_start: AtomicUsize::new(0), counts, noted }
     }
 
-    pub fn text(&self) -> &[u8] {
-        &self.text
-    }
-
-    /// About how much memory it takes, apart from what is noted.
-    pub fn bytes(&self) -> usize {
-        self.text.len() + self.count_ends.len() * size_of::<(u32, Slot, u64)>()
+    /// About how much memory a model of `text` takes, apart from what is noted.
+    pub fn bytes_for(text: &[u8], lines: usize) -> usize {
+        text.len() + lines * size_of::<(u32, Slot, u64)>()
     }
 
     /// If `text` opens with these lines, byte for byte but for a few counts, puts those in `changes` and returns how
@@ -75,6 +88,7 @@ impl<T> Model<T> {
     /// A model is seldom in the processor's cache.
     fn prefetch(&self) {
         const LIKELY_LINES: usize = 48;
+        prefetch(&*self.counts);
         prefetch_start(&self.text, FETCH_AHEAD);
         let likely = self.likely_start.load(Relaxed);
         prefetch_start(&self.count_ends[likely..], LIKELY_LINES * size_of::<u32>());
@@ -97,12 +111,6 @@ impl<T> Model<T> {
             }
         }
         (skipped < ends.len()).then_some(start + skipped)
-    }
-}
-
-impl<T> Drop for Model<T> {
-    fn drop(&mut self) {
-        self.counts.retire();
     }
 }
 

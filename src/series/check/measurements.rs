@@ -2,8 +2,8 @@
 
 use super::Check;
 use crate::document::Cell;
+use crate::measurements::Direction;
 use crate::measurements::pyperf;
-use crate::metrics::Direction;
 use crate::run::TOTAL;
 use crate::series::detect::CONFIRMING_RUNS;
 use crate::series::events::change_cell;
