@@ -55,7 +55,7 @@ impl<'a, V: Visitor> Opener<'a, V> {
         if let Err(failure) = visitor.finish() {
             pass.refuse(&Arc::default(), failure.into_error(pass.name));
         }
-        Some((visitor, notes, repeats))
+        Some((visitor, notes, repeats.finish()))
     }
 
     fn batch(&mut self, batch: Batch) {

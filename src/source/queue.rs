@@ -13,7 +13,7 @@ const MAX_BATCH: usize = 32;
 const BATCHES_A_WORKER: usize = 16;
 const MAX_HELD_BYTES: usize = 4 << 20;
 /// While more batches than this wait, the worker that lists files stops to read some.
-const MAX_WAITING_BATCHES: usize = 256;
+const MAX_WAITING_BATCHES: usize = 128;
 
 pub type Batch = Vec<Member>;
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::place::{Place, entry_components, stable_hash};
 use super::visitor::Use;
 use crate::layout::{ActionsLog, DumpName, actions_log, names};
@@ -72,6 +74,8 @@ struct Claim {
 pub struct Repeats {
     plans: ahash::HashMap<u64, Plan>,
     claims: Vec<Claim>,
+    /// Those of the workers that have finished, each sorted. One list of all would double the memory for a while.
+    sorted_claims: Vec<Vec<Claim>>,
     /// The jobs whose whole logs were used, and each step's log with its job.
     job_logs: ahash::HashSet<u64>,
     step_logs: Vec<(u64, u64)>,
@@ -118,9 +122,17 @@ impl Repeats {
         self.folder.insert((folder.to_vec(), hash)).1
     }
 
+    /// For the worker to call, so that all of them sort at the same time.
+    pub fn finish(mut self) -> Self {
+        self.claims.sort_unstable();
+        self.sorted_claims.push(std::mem::take(&mut self.claims));
+        self
+    }
+
+    /// `other` has [finished](Self::finish).
     pub fn absorb(&mut self, other: Self) {
         self.plans.extend(other.plans);
-        self.claims.extend(other.claims);
+        self.sorted_claims.extend(other.sorted_claims);
         self.job_logs.extend(other.job_logs);
         self.step_logs.extend(other.step_logs);
     }
@@ -135,14 +147,13 @@ pub struct Corrections {
 
 impl Corrections {
     /// Returns whether the input must be read again.
-    pub fn learn(&mut self, mut seen: Repeats) -> bool {
+    pub fn learn(&mut self, seen: Repeats) -> bool {
         let known = (self.plans.len(), self.copies.len());
         self.plans.extend(seen.plans);
         // Until the archives are read as planned, a claim may be that of a replaced entry.
         if self.plans.len() == known.0 {
-            seen.claims.sort_unstable();
-            let copies = seen.claims.windows(2).filter(|pair| pair[0].identity == pair[1].identity);
-            self.copies.extend(copies.map(|pair| pair[1].id));
+            let neighbours = seen.sorted_claims.iter().kmerge().tuple_windows();
+            self.copies.extend(neighbours.filter(|(one, next)| one.identity == next.identity).map(|(_, next)| next.id));
             self.copies.extend(seen.step_logs.iter().filter(|(job, _)| seen.job_logs.contains(job)).map(|(_, id)| id));
         }
         known != (self.plans.len(), self.copies.len())
