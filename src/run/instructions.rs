@@ -54,8 +54,16 @@ impl<'a> Instructions<'a> {
 
     /// Those that have a count of executions, with it. Quicker than [`Self::iter`], and in no particular order.
     pub fn executed(self) -> impl Iterator<Item = (Instruction<'a>, u128)> {
-        let find =
-            || (0..self.grid.rows.len()).filter_map(|row| Some((row, self.at(row).get(Kind::Executions)?))).collect();
+        let find = || {
+            let rows = 0..self.grid.rows.len();
+            let cells =
+                rows.flat_map(|row| self.at(row).positions(Column::Kind(Kind::Executions)).map(move |at| (row, at)));
+            // With no branch between them, the sums are fetched from memory together.
+            let sum = |(row, at)| (row, self.counters.tally().sum(at));
+            let found = Vec::from_iter(Vec::from_iter(cells).into_iter().map(sum));
+            let rows = found.chunk_by(|one, next| one.0 == next.0);
+            rows.map(|variants| (variants[0].0, variants.iter().map(|(_, sum)| sum).sum())).collect()
+        };
         self.executed.get_or_init(find).iter().map(move |(row, executions)| (self.at(*row), *executions))
     }
 

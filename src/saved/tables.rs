@@ -40,8 +40,8 @@ impl StatedLabels {
                 None => base.specialized.clone(),
             },
             families: base.families.clone(),
-            failure_kinds: script.failure_kinds.as_deref().unwrap_or(&base.failure_kinds).clone(),
-            call_kinds: script.call_kinds.as_deref().unwrap_or(&base.call_kinds).clone(),
+            failure_kinds: script.failure_kinds.as_ref().unwrap_or(&base.failure_kinds).clone(),
+            call_kinds: script.call_kinds.as_ref().unwrap_or(&base.call_kinds).clone(),
         };
         // A later release's built-in tables may differ from the copies, and then the copies win.
         if self.copies_built_in && tables.labels_like(&built_in.tables) {

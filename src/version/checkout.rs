@@ -63,11 +63,11 @@ impl Checkout {
             ));
         }
         let specialize_c = required(sites::FILE)?;
-        tables.failure_kinds = kinds(&specialize_c, sites::MACRO_PREFIX);
+        tables.failure_kinds = kinds(&specialize_c, sites::MACRO_PREFIX).into();
         if tables.failure_kinds.is_empty() {
             return Err(unusable("Python/specialize.c defines no SPEC_FAIL_ kinds"));
         }
-        tables.call_kinds = kinds(&joined(&["Include/cpython/pystats.h", "Include/pystats.h"])?, "EVAL_CALL_");
+        tables.call_kinds = kinds(&joined(&["Include/cpython/pystats.h", "Include/pystats.h"])?, "EVAL_CALL_").into();
         Ok(Self { name: name.to_owned(), version, tables: Arc::new(tables), specialize_c: specialize_c.into() })
     }
 }
@@ -94,8 +94,9 @@ fn opcode_tables(python: &[Token], header: &str) -> Tables {
     }
     numbers.extend(specialized_numbers);
     numbers.sort_by_key(|(_, number)| *number);
-    tables.opcodes =
-        numbers.into_iter().filter(|(_, n)| *n <= LAST_OPCODE).map(|(name, n)| (name.to_owned(), n)).collect();
+    tables.opcodes = Arc::new(
+        numbers.into_iter().filter(|(_, n)| *n <= LAST_OPCODE).map(|(name, n)| (name.to_owned(), n)).collect(),
+    );
     tables.reconcile_families();
     tables
 }

@@ -1,5 +1,7 @@
 //! The names that a CPython build gives to opcodes, failure kinds and call kinds.
 
+use std::sync::Arc;
+
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
@@ -8,13 +10,14 @@ use super::Version;
 /// The `#define` names of each number, in source order.
 pub type Kinds = IndexMap<u32, Vec<String>>;
 
+/// Each run of a series has a copy, so the parts that a copy takes whole are shared.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tables {
-    pub opcodes: IndexMap<String, u32, ahash::RandomState>,
+    pub opcodes: Arc<IndexMap<String, u32, ahash::RandomState>>,
     pub specialized: IndexSet<String, ahash::RandomState>,
     pub families: IndexMap<String, Vec<String>>,
-    pub failure_kinds: Kinds,
-    pub call_kinds: Kinds,
+    pub failure_kinds: Arc<Kinds>,
+    pub call_kinds: Arc<Kinds>,
 }
 
 impl Tables {

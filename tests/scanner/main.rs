@@ -35,7 +35,7 @@ const TESTS: &[Test] = tests![
     near_copies::a_dump_with_new_counters_takes_the_short_way,
     near_copies::a_changed_count_can_wake_an_idle_dump_or_unbalance_a_whole_one,
     near_copies::more_copies_than_one_tally_of_them_holds_add_up_past_64_bits,
-    near_copies::models_that_give_way_to_others_lose_no_count,
+    near_copies::models_for_which_there_is_no_shared_room_lose_no_count,
     near_copies::workers_that_learn_at_the_same_time_agree_with_one,
     damage::no_cut_number_is_counted,
     damage::a_missing_disk_block_is_noticed,

@@ -169,7 +169,7 @@ pub fn more_copies_than_one_tally_of_them_holds_add_up_past_64_bits(vectors: Vec
 }
 
 /// More benchmarks than there is room for, each in a folder of its own.
-pub fn models_that_give_way_to_others_lose_no_count(vectors: Vectors) {
+pub fn models_for_which_there_is_no_shared_room_lose_no_count(vectors: Vectors) {
     const BENCHMARKS: u64 = 100;
     let lines: String = (0..1500).map(|n| format!("uop[_{n:080}].a : {n}\n")).collect();
     let file = |number: u64| format!("uop[_A].a : {}\n{lines}uop[_B].a : {number}\n", number / 4);

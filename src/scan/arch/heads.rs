@@ -8,6 +8,7 @@ use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, AtomicU16, Ordering, fence};
 
 use super::instruction_set::{BLOCK, Block};
+use super::memory::prefetch;
 use crate::counters::Slot;
 
 /// Longer heads take the plain path.
@@ -119,6 +120,11 @@ impl Heads {
     pub unsafe fn back(&self, slot: Slot) -> &Back {
         // SAFETY: a bucket names only slots below `CAPACITY` whose entries are written, and never written again.
         unsafe { (*self.backs.get_unchecked(slot as usize).get()).assume_init_ref() }
+    }
+
+    #[inline(always)]
+    pub fn prefetch_front(&self, slot: Slot) {
+        prefetch(&self.fronts[slot as usize]);
     }
 
     /// # Safety

@@ -78,6 +78,7 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
                 || self.look_up_heads(bytes, heads),
             );
             let doubts = Self::find_all(1, &self.is_doubtful[..count], 0, &mut self.doubtful);
+            self.doubtful[..doubts].iter().for_each(|line| heads.prefetch_front(self.slots[*line as usize]));
             (self.doubtful[doubts], self.doubts_settled) = (count as u32, 0);
             count
         }
@@ -138,8 +139,10 @@ impl<I: InstructionSet<GROUP>, const GROUP: usize> Passes<I, GROUP> {
         if ending == Ending::Json {
             for line in lines.clone() {
                 let (comma, digits) = (self.start(line + 1) - 2, self.lengths[line]);
-                let has_leading_zero = (digits > 1) & (bytes[comma - digits as usize] == b'0');
-                self.lengths[line] = digits * u32::from((bytes[comma] == b',') & !has_leading_zero);
+                // SAFETY: a line ends within the bytes, and the margin is longer than a tail and an ending.
+                let [first, last] = [comma - digits as usize, comma].map(|at| unsafe { *bytes.get_unchecked(at) });
+                let has_leading_zero = (digits > 1) & (first == b'0');
+                self.lengths[line] = digits * u32::from((last == b',') & !has_leading_zero);
             }
         } else if is_crlf {
             for line in lines.clone() {
