@@ -6,7 +6,7 @@
 use pystats::unstable::{Vectors, Worker, reduce};
 
 /// A text shorter than this gets no model, and one that opens otherwise is not compared with it.
-const OPENING_BYTES: usize = 512;
+const OPENING_BYTES: usize = 1024;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // The first bytes say where the near-copy differs, how many bytes it lacks there, and how many it gains.

@@ -56,11 +56,12 @@ impl Lineup {
         }
         let renames = Renames::across(summaries.iter().map(|summary| summary.version));
         let has_benchmarks = summaries.iter().all(|summary| !summary.benchmarks.is_empty());
-        let scale = |(name, part): (&Box<str>, &BenchmarkSummary)| {
+        let scale = |name: &str, part: &BenchmarkSummary| {
             let differing = benchmarks[name].processes.zip(part.processes).filter(|(wanted, had)| wanted != had);
             Scale(differing.map(|(wanted, had)| (wanted as f64, had as f64)))
         };
-        let scales = summaries.iter().map(|summary| summary.benchmarks.iter().map(scale).collect()).collect();
+        let scales_of = |run: &RunSummary| run.benchmarks.iter().map(|(name, part)| scale(name, part)).collect();
+        let scales = summaries.iter().map(|run| scales_of(run)).collect();
         Self { summaries, reference, renames, benchmarks, has_benchmarks, scales }
     }
 

@@ -43,7 +43,7 @@ pub fn nothing_outside_a_near_copy_is_read(vectors: Vectors) {
     let (mut guarded, mut worker) = (Guarded::new(), Worker::new(vectors));
     for padding in 0..64 {
         let text = |count: &str| {
-            format!("uop[{}].a:1\n{}uop[2].a:{count}\n", "k".repeat(1 + padding), "uop[1].a:1\n".repeat(60))
+            format!("uop[{}].a:1\n{}uop[2].a:{count}\n", "k".repeat(1 + padding), "uop[1].a:1\n".repeat(100))
         };
         guarded.check(&mut worker, &text("12345"));
         for copy in ["1", "12346", "1234567890123456789"].map(text) {

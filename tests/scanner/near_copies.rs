@@ -116,14 +116,16 @@ pub fn any_edits_in_any_order_on_any_workers_read_as_on_the_plain_path(vectors: 
 }
 
 pub fn every_byte_of_a_model_is_compared(vectors: Vectors) {
-    let lines: String = (0..40).map(|n| format!("uop[_{n}].a : {}\n", n * n * n)).collect();
+    let lines: String = (0..68).map(|n| format!("uop[_{n}].a : {}\n", n * n * n)).collect();
+    let mut near_copies = 0;
     for model in [lines.clone(), lines.replace('\n', "\r\n"), lines.replace('\n', " \n")] {
-        for at in 500..model.len() {
+        for at in 1010..model.len() {
             let spliced = |text: &str, removed: usize| [&model[..at], text, &model[at + removed..]].concat();
             let copies = [spliced("7", 1), spliced("x", 1), spliced("\n", 1), spliced("7", 0), spliced("", 1)];
-            check(vectors, &[std::slice::from_ref(&model), &copies[..]].concat());
+            near_copies += check(vectors, &[std::slice::from_ref(&model), &copies[..]].concat());
         }
     }
+    assert!(near_copies > 0);
 }
 
 pub fn changed_counts_take_the_short_way_on_every_worker(vectors: Vectors) {
@@ -160,12 +162,12 @@ pub fn a_changed_count_can_wake_an_idle_dump_or_unbalance_a_whole_one(vectors: V
 pub fn more_copies_than_one_tally_of_them_holds_add_up_past_64_bits(vectors: Vectors) {
     const FILES: u64 = 70_000;
     const LARGE: u64 = 9_000_000_000_000_000_000;
-    let text = |last: u64| format!("{}uop[2].a:{last}\n", format!("uop[1].a:{LARGE}\n").repeat(20));
+    let text = |last: u64| format!("{}uop[2].a:{last}\n", format!("uop[1].a:{LARGE}\n").repeat(40));
     let mut worker = Worker::new(vectors);
     (0..FILES).for_each(|last| _ = worker.scan([text(last).as_bytes()]).unwrap());
     assert_eq!(worker.usage().near_copies, FILES - 1);
     let sums: Vec<u128> = worker.take_sums().into_iter().map(|(_, sum)| sum).collect();
-    assert_eq!(sums, [20 * u128::from(FILES) * u128::from(LARGE), (0..FILES).sum::<u64>().into()]);
+    assert_eq!(sums, [40 * u128::from(FILES) * u128::from(LARGE), (0..FILES).sum::<u64>().into()]);
 }
 
 /// More benchmarks than there is room for, each in a folder of its own.

@@ -15,8 +15,8 @@ use crate::counters::{Change, Slot};
 use model::Text;
 pub use model::{MOST_DIGITS, Model, leading_count};
 
-/// In 3.15, most benchmarks share their first 256 bytes.
-const OPENING_BYTES: usize = 512;
+/// A dozen of pyperformance's benchmarks share their first 512 bytes.
+const OPENING_BYTES: usize = 1024;
 /// A longer text is no single real dump.
 const MAX_TEXT_BYTES: usize = 240 << 10;
 /// Room for a model of each benchmark of most suites.
