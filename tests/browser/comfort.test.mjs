@@ -10,6 +10,16 @@ function assertNear(after, before) {
   assert.ok(Math.abs(after - before) <= 2, `it moved from ${before} to ${after}`);
 }
 
+/** Rows are laid out only once they come into view, which can move what was scrolled to a few frames later. */
+async function comeToRest(tab, selector) {
+  const places = [];
+  while (places.length < 3 || new Set(places.slice(-3)).size > 1) {
+    assert.ok(places.length < 30, `${selector} keeps moving`);
+    places.push(String(await tab.locate(selector)));
+    await tab.settle();
+  }
+}
+
 atEachWidth("a histogram's sizes sort as numbers", `${run}#section=trace-run-length&sort=trace-run-length:-Size`, async (tab) => {
   const sizes = (await tab.rows("trace-run-length")).map(({ name }) => number(name.slice("<= ".length)));
   assert.ok(sizes[0] > 1000);
@@ -25,21 +35,19 @@ atEachWidth("a change of benchmark keeps the table in its place, though those ab
 
 atEachWidth("Show all and Show fewer keep the reader's place", `${run}#section=tier2`, async (tab) => {
   const lastRow = `${table("uops")} tbody tr:nth-child(50)`;
-  await tab.locate("#rows-uops");
+  await comeToRest(tab, "#rows-uops");
   const row = await tab.top(lastRow);
   await tab.click("#rows-uops", "Show all");
   assertNear(await tab.top(lastRow), row);
-  await tab.locate("#rows-uops");
-  await tab.settle();
-  await tab.locate("#rows-uops");
+  await comeToRest(tab, "#rows-uops");
   const button = await tab.top("#rows-uops");
   await tab.click("#rows-uops", "Show fewer");
   assertNear(await tab.top("#rows-uops"), button);
 });
 
 atEachWidth("a sort leaves its heading in place, over the first rows", `${run}#section=tier2`, async (tab) => {
-  await tab.locate(`${table("uops")} tbody tr:nth-child(30) th`);
-  await tab.locate("#sort-uops-4");
+  await comeToRest(tab, `${table("uops")} tbody tr:nth-child(30) th`);
+  await comeToRest(tab, "#sort-uops-4");
   const before = await tab.top("#sort-uops-4");
   await tab.click("#sort-uops-4");
   assertNear(await tab.top("#sort-uops-4"), before);
