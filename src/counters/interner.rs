@@ -1,6 +1,6 @@
 //! Gives each key a slot in a flat array.
 //!
-//! All text lies in one string, so a new key takes no allocation, and a copy of the interner takes four.
+//! All text lies in one string, so a new key seldom takes an allocation, and a copy of the interner takes only a few.
 
 use hashbrown::HashTable;
 
@@ -74,6 +74,18 @@ struct Usage {
     bytes: usize,
 }
 
+impl Usage {
+    /// Counts one more key, of this length.
+    fn add(&mut self, bytes: usize) -> Result<(), String> {
+        self.keys += 1;
+        self.bytes += bytes;
+        if self.keys > limits::DISTINCT_KEYS || self.bytes > limits::ALL_KEYS_BYTES {
+            return Err(key::too_many());
+        }
+        Ok(())
+    }
+}
+
 impl Interner {
     /// Unless [its limits are renewed](Self::renew_limits).
     pub const MAX_SLOTS: usize = GRID + limits::DISTINCT_KEYS;
@@ -87,11 +99,7 @@ impl Interner {
 
     /// Gives a slot to a key that [`Self::get`] does not know.
     pub fn add(&mut self, key: ParsedKey) -> Result<Slot, String> {
-        self.usage.keys += 1;
-        self.usage.bytes += key.text.len();
-        if self.usage.keys > limits::DISTINCT_KEYS || self.usage.bytes > limits::ALL_KEYS_BYTES {
-            return Err(key::too_many());
-        }
+        self.usage.add(key.text.len())?;
         if self.keys.is_empty() {
             (self.keys, self.slots) = (Vec::with_capacity(GRID + USUAL_KEYS), HashTable::with_capacity(USUAL_KEYS));
             self.keys.resize(GRID, None);
@@ -163,11 +171,9 @@ impl Interner {
         let mut copy = Self { usage: Usage::default(), ..self.clone() };
         for (slot, key) in (0..).zip(&mut copy.keys) {
             key.take_if(|_| !is_wanted(slot));
-            copy.usage.keys += usize::from(key.is_some());
-            copy.usage.bytes += key.map_or(0, |key| (key.span.end - key.span.start) as usize);
-        }
-        if copy.usage.keys > limits::DISTINCT_KEYS || copy.usage.bytes > limits::ALL_KEYS_BYTES {
-            return Err(key::too_many());
+            if let Some(StoredKey { span, .. }) = key {
+                copy.usage.add((span.end - span.start) as usize)?;
+            }
         }
         Ok(copy)
     }
